@@ -1,0 +1,87 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 256 << 10, FIRST_VECTOR_CAPACITY = 16 };
+
+struct ArenaBlock {
+    ArenaBlock *previous, *next;
+};
+
+void *hn_reallocate(const hone_allocator *allocator, void *memory, size_t size) {
+    if (allocator->reallocate)
+        return allocator->reallocate(allocator->user, memory, size);
+    if (size)
+        return realloc(memory, size);
+    free(memory);
+    return NULL;
+}
+
+void *hn_arena_resize(Arena *arena, void *block, size_t size) {
+    ArenaBlock *old = block ? (ArenaBlock *)block - 1 : NULL;
+    ArenaBlock *moved =
+        size < SIZE_MAX / 2 ? hn_reallocate(&arena->allocator, old, sizeof *old + size) : NULL;
+    if (!moved)
+        hn_fail(arena->failure, HONE_ERROR_OUT_OF_MEMORY, "out of memory");
+    if (!block)
+        *moved = (ArenaBlock){.next = arena->blocks};
+    if (moved->next)
+        moved->next->previous = moved;
+    *(moved->previous ? &moved->previous->next : &arena->blocks) = moved;
+    return moved + 1;
+}
+
+void *hn_arena_refill(Arena *arena, size_t size) {
+    size_t chunk_size = MIN(MAX(arena->chunk_size * 2, FIRST_CHUNK), LARGEST_CHUNK);
+    if (size > chunk_size / 2)
+        return hn_arena_resize(arena, NULL, size);
+    char *chunk = hn_arena_resize(arena, NULL, chunk_size);
+    arena->chunk_size = chunk_size;
+    arena->cursor = chunk + size;
+    arena->room = chunk_size - size;
+    return chunk;
+}
+
+static void free_blocks_except(Arena *arena, ArenaBlock *kept) {
+    for (ArenaBlock *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        if (block != kept)
+            hn_reallocate(&arena->allocator, block, 0);
+    }
+    arena->blocks = kept;
+}
+
+void hn_arena_free(Arena *arena) {
+    free_blocks_except(arena, NULL);
+    arena->cursor = NULL;
+    arena->room = arena->chunk_size = 0;
+}
+
+void hn_arena_reset(Arena *arena) {
+    if (!arena->cursor) {
+        hn_arena_free(arena);
+        return;
+    }
+    arena->cursor -= arena->chunk_size - arena->room;
+    arena->room = arena->chunk_size;
+    free_blocks_except(arena, (ArenaBlock *)(void *)arena->cursor - 1);
+    *arena->blocks = (ArenaBlock){0};
+}
+
+char *hn_arena_string(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_alloc(arena, length + 1);
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+void *hn_vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
+    if (needed > INT32_MAX / item_size)
+        hn_fail(arena->failure, HONE_ERROR_LIMIT, "a table has grown past the limit of 2 GiB");
+    size_t grown = MAX(needed, MAX((size_t)*capacity * 2, FIRST_VECTOR_CAPACITY));
+    void *moved = arena_alloc(arena, grown * item_size);
+    if (items)
+        memcpy(moved, items, *capacity * item_size);
+    *capacity = (uint32_t)grown;
+    return moved;
+}

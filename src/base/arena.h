@@ -1,0 +1,81 @@
+// An arena owns memory that is freed all at once. Allocation never returns NULL: it fails through
+// `failure`, which each API call points at its own.
+#ifndef HONE_BASE_ARENA_H
+#define HONE_BASE_ARENA_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/failure.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+typedef struct ArenaBlock ArenaBlock;
+
+// All zeros but for `failure` is an empty arena on the C library's allocator.
+typedef struct Arena {
+    Failure *failure;
+    hone_allocator allocator;
+    ArenaBlock *blocks;
+    char *cursor;
+    size_t room, chunk_size;
+} Arena;
+
+void *hn_reallocate(const hone_allocator *allocator, void *memory, size_t size);
+
+void *hn_arena_refill(Arena *arena, size_t size);
+void hn_arena_free(Arena *arena);
+
+// Frees all but the newest chunk, which is used again.
+void hn_arena_reset(Arena *arena);
+
+// A block of its own, which can grow without leaving its old copy behind. `block` may be NULL.
+void *hn_arena_resize(Arena *arena, void *block, size_t size);
+
+// A NUL-terminated copy.
+char *hn_arena_string(Arena *arena, const char *text, size_t length);
+
+// Uninitialised, and aligned to 8 bytes.
+static inline void *arena_alloc(Arena *arena, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size >= arena->room)
+        return hn_arena_refill(arena, size);
+    void *memory = arena->cursor;
+    arena->cursor += size;
+    arena->room -= size;
+    return memory;
+}
+
+static inline void *arena_zeroed(Arena *arena, size_t size) {
+    return memset(arena_alloc(arena, size), 0, size);
+}
+
+#define ARENA_NEW(arena, Type, count) ((Type *)arena_zeroed(arena, sizeof(Type) * (size_t)(count)))
+#define ARENA_RAW(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
+
+// A growing array in an arena; all zeros is empty. Pushing moves the items, so `item` must not push too.
+#define VECTOR(Type)                                                                                         \
+    struct {                                                                                                 \
+        Type *items;                                                                                         \
+        uint32_t count, capacity;                                                                            \
+    }
+
+void *hn_vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size);
+
+// Makes room for `extra` more items.
+#define VECTOR_RESERVE(arena, vector, extra)                                                                 \
+    ((size_t)(vector).count + (extra) > (vector).capacity                                                    \
+         ? (void)((vector).items = hn_vector_grow(arena, (vector).items, &(vector).capacity,                 \
+                                                  (size_t)(vector).count + (extra), sizeof *(vector).items)) \
+         : (void)0)
+
+#define VECTOR_PUSH(arena, vector, ...)                                                                      \
+    (VECTOR_RESERVE(arena, vector, 1), (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
+
+#define VECTOR_LAST(vector) ((vector).items[(vector).count - 1])
+
+typedef VECTOR(uint32_t) Words;
+
+#endif

@@ -1,0 +1,21 @@
+// How the library gives up. All memory belongs to arenas, so an error unwinds straight to the API call that
+// started the work, and the code in between checks nothing.
+#ifndef HONE_BASE_FAILURE_H
+#define HONE_BASE_FAILURE_H
+
+#include "hone/hone.h"
+
+#ifdef __GNUC__
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index)
+#endif
+
+typedef struct Failure Failure;
+
+_Noreturn void hn_fail(Failure *failure, hone_status status, const char *format, ...) PRINTF_LIKE(3);
+
+// Runs `work`, and returns HONE_OK or the status that it failed with. `message` may be NULL.
+hone_status hn_try(void (*work)(Failure *failure, void *context), void *context, hone_message *message);
+
+#endif

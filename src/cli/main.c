@@ -1,0 +1,36 @@
+// Picks the subcommand.
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+
+static const struct Command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {NULL, NULL, NULL},
+};
+
+static void usage(FILE *out) {
+    fputs("usage: hone COMMAND [ARGUMENTS]\n\n", out);
+    for (const struct Command *command = commands; command->name; command++)
+        fprintf(out, "  %-7s %s\n", command->name, command->summary);
+    fputs("\nexample: hone opt shader.spv -o smaller.spv\n`hone COMMAND --help` says more.\n", out);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        usage(stderr);
+        return 2;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        usage(stdout);
+        return 0;
+    }
+    for (const struct Command *command = commands; command->name; command++)
+        if (strcmp(argv[1], command->name) == 0)
+            return command->run(argc - 1, argv + 1);
+    fprintf(stderr, "hone: no command '%s'; see hone --help\n", argv[1]);
+    return 2;
+}
