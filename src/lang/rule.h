@@ -1,0 +1,133 @@
+// Rules as the parser leaves them: loops, `let`s and unsized conversions are expanded, and every expression
+// has a width and a length. The matcher's tables and the prover both start from this form.
+//
+// Expressions that must be equally wide share a *width class*. The classes are independent, so a rule stands
+// for every way to pick one legal width for each.
+#ifndef HONE_LANG_RULE_H
+#define HONE_LANG_RULE_H
+
+#include "base/text.h"
+#include "lang/opcode.h"
+
+enum { MAX_RULE_VARIABLES = 32, MAX_WIDTH_CLASSES = 32, MAX_RULE_DEPTH = 64 };
+
+typedef enum TermKind {
+    TERM_VARIABLE,
+    TERM_OP,
+    TERM_SWIZZLE, // of operands[0]
+    // The rest are literals, the same in every component: see hn_literal_bits.
+    TERM_INTEGER,
+    TERM_FLOAT,
+    TERM_BOOLEAN,
+    TERM_INT_MIN,
+    TERM_INT_MAX,
+    TERM_WIDTH_OF,
+} TermKind;
+
+enum {
+    TERM_CONSTANT = 1 << 0, // holds only literals and `#` variables, so it is folded under the total meaning
+    TERM_ONCE = 1 << 1,     // hint: the instruction has one use
+    TERM_VARYING = 1 << 2,  // hint: the value is not a constant
+    TERM_EXACT = 1 << 3,    // the new instruction gets no float permissions
+};
+
+// A tree: no term has two parents.
+typedef struct Term {
+    uint8_t kind;     // TermKind
+    uint8_t flags;    // TERM_
+    uint8_t base;     // the BaseType that an opcode gives, or that a literal or a variable is read as
+    uint8_t width;    // the class of the value
+    uint8_t op_width; // TERM_OP: the class of its unsized types, if it has any. TERM_WIDTH_OF: the one asked
+    uint8_t components; // 0: any number, each on its own, so one stands for all
+    uint8_t operand_count;
+    uint16_t index; // of the opcode or the variable
+    uint32_t line, column;
+    union {
+        uint64_t integer; // sign-extended; a boolean is 0 or all ones
+        double real;
+        uint8_t swizzle[MAX_COMPONENTS];
+    };
+    struct Term **operands;
+} Term;
+
+typedef struct RuleVariable {
+    const char *name;
+    uint8_t base; // BASE_BOOL if the pattern reads it as one: it is then 0 or all ones, at any width
+    uint8_t width, components;
+    bool constant;
+} RuleVariable;
+
+enum {
+    NEEDS_NNAN = 1 << 0,
+    NEEDS_NINF = 1 << 1,
+    NEEDS_NSZ = 1 << 2,
+    NEEDS_RECIP = 1 << 3,
+    NEEDS_CONTRACT = 1 << 4,
+    NEEDS_REASSOC = 1 << 5,
+    NEEDS_TOTAL = 1 << 6,
+};
+
+typedef enum ConditionKind { WHEN_OPTION, WHEN_NOT, WHEN_AND, WHEN_OR } ConditionKind;
+
+typedef struct Condition {
+    ConditionKind kind;
+    const char *option;
+    const struct Condition *left, *right;
+} Condition;
+
+typedef struct Rule {
+    const char *file;
+    uint32_t line, column; // the rules that a loop or an unsized conversion expands to share them
+    const char *pass;
+    const char *text; // on one line, as expanded; it parses to the same rule
+    Term *pattern, *replacement;
+    Term **guards; // 1-bit terms that all hold, in every component, under the total meaning
+    uint32_t guard_count;
+    const Condition *when; // NULL: always
+    uint8_t needs;         // NEEDS_
+    uint8_t modes;         // FOLD_ modes, alone and together, under which it is also claimed to hold
+    bool approx;
+    bool gives_in_domain; // the replacement is claimed never to be poison or undefined
+    uint8_t variable_count, width_count;
+    RuleVariable *variables;
+    uint8_t widths[MAX_WIDTH_CLASSES]; // the legal widths of each class, ORed together
+} Rule;
+
+typedef VECTOR(const char *) Names;
+
+// Start with `RuleSet set = {.arena = arena, .ops = ops}`.
+typedef struct RuleSet {
+    Arena *arena;
+    const OpTable *ops;
+    VECTOR(Rule) rules;
+    Names passes; // in the order that they were first named
+    Names options;
+    Names warnings; // each "file:line:column: warning: cause"
+} RuleSet;
+
+// Adds a file's rules. A mistake fails with HONE_ERROR_INVALID and "file:line:column: cause".
+void hn_rules_parse(RuleSet *set, const char *file, const char *text, size_t size);
+
+// How many ways there are to pick a width for each class, and the widths of one of them.
+uint32_t hn_rule_case_count(const Rule *rule);
+void hn_rule_case(const Rule *rule, uint32_t index, uint8_t widths[MAX_WIDTH_CLASSES]);
+
+// One component of a literal, zero-extended, given the width of each class.
+uint64_t hn_literal_bits(const Term *literal, const uint8_t widths[]);
+
+static inline bool term_is_literal(const Term *term) {
+    return term->kind >= TERM_INTEGER;
+}
+
+// The files under rules/, which the generator embeds.
+typedef struct RuleFile {
+    const char *path;
+    const char *target; // NULL for the rules that are always on
+    const char *text;
+    size_t size;
+} RuleFile;
+
+extern const RuleFile hn_rule_files[];
+extern const uint32_t hn_rule_file_count;
+
+#endif
