@@ -5,6 +5,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 option(HONE_TESTS "Build the tests" OFF)
+option(HONE_WERROR "Treat compiler warnings as errors" OFF)
+set(HONE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 set(HONE_SPIRV_HEADERS "" CACHE PATH "Prefix of SPIRV-Headers newer than the system's")
 
 set(CMAKE_C_STANDARD 11)
@@ -15,6 +17,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Contraction would make the folder's bits depend on the compiler.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla -ffp-contract=off)
+if(HONE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HONE_SANITIZE)
+  add_compile_options(-fsanitize=${HONE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HONE_SANITIZE})
+endif()
 
 find_path(spirv_include spirv/unified1/spirv.core.grammar.json HINTS ${HONE_SPIRV_HEADERS}/include
           REQUIRED NO_CACHE NO_CMAKE_FIND_ROOT_PATH)

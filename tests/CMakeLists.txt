@@ -6,3 +6,17 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE hone_static cmocka mpfr)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The driver is not ours to sanitize, so the runner is built plainly.
+add_subdirectory(runner)
+
+# Each test_*.py is a unittest driver. Debian's Python is the one that sees Debian's Sphinx.
+find_program(HONE_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB drivers CONFIGURE_DEPENDS test_*.py)
+foreach(driver ${drivers})
+  get_filename_component(name ${driver} NAME_WE)
+  add_test(NAME ${name} COMMAND ${HONE_PYTHON} -B -m unittest ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT HONE=$<TARGET_FILE:hone> HONE_BUILD=${PROJECT_BINARY_DIR}
+               HONE_SANITIZE=${HONE_SANITIZE})
+endforeach()
