@@ -27,7 +27,7 @@ endif()
 
 find_path(spirv_include spirv/unified1/spirv.core.grammar.json HINTS ${HONE_SPIRV_HEADERS}/include
           REQUIRED NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
-include_directories(include src ${PROJECT_BINARY_DIR})
+include_directories(include src ${PROJECT_BINARY_DIR} ${PROJECT_BINARY_DIR}/include)
 include_directories(SYSTEM ${spirv_include})
 
 function(hone_sources variable)

@@ -20,3 +20,10 @@ foreach(driver ${drivers})
   set_property(TEST ${name} PROPERTY ENVIRONMENT HONE=$<TARGET_FILE:hone> HONE_BUILD=${PROJECT_BINARY_DIR}
                HONE_SANITIZE=${HONE_SANITIZE})
 endforeach()
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+foreach(source ${examples})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE hone_static)
+endforeach()
