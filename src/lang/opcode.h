@@ -24,22 +24,42 @@ enum {
     OP_MOVES_BITS = 1 << 4,    // its unsized operands are only copied, so they may be floats too
     OP_MAY_BE_POISON = 1 << 5, // outside its SPIR-V domain
     OP_MAY_BE_UNDEFINED = 1 << 6,
+    OP_USES_LIBM = 1 << 7, // so the last bits of its result are the C library's
 };
 
 enum { FOLD_ROUND_TOWARD_ZERO = 1 << 0, FOLD_FLUSH_TO_ZERO = 1 << 1 };
 
-typedef struct OpInfo {
+enum { WIDTH_COUNT = 5 };
+
+typedef struct OpInfo OpInfo;
+typedef struct Meaning Meaning; // see lang/meaning.h
+
+// See hn_fold.
+typedef void Folder(const OpInfo *op, unsigned bits, unsigned components, unsigned mode,
+                    const uint64_t *const sources[], uint64_t *result);
+
+struct OpInfo {
     const char *name;
+    Folder *fold;
+    const Meaning *const *meanings; // by width_index; NULL for a built-in opcode
     uint16_t properties;
     uint8_t widths; // the legal widths ORed together: 1 | 8 | 16 | 32 | 64; 0 if no type is unsized
     uint8_t source_count;
     OpType result;
     OpType sources[MAX_SOURCES];
-} OpInfo;
+};
+
+// An opcode's name, or an older name for it.
+typedef struct OpName {
+    const char *name;
+    uint32_t op;
+} OpName;
 
 typedef struct OpTable {
     const OpInfo *ops; // indexed by the ALU_ enumerators of "generated/alu_ops.h"
     uint32_t count;
+    const OpName *names; // sorted
+    uint32_t name_count;
 } OpTable;
 
 extern const OpTable hn_builtin_ops;
@@ -50,7 +70,29 @@ int hn_op_find(const OpTable *table, const char *name);
 // Each component is the value's bits, zero-extended; true is all ones at its width. `bits` is the width of
 // the unsized types and `components` the length of the per-component ones. The floating-point environment
 // must be the default one: see base/float_env.h.
-void hn_fold(const OpInfo *op, unsigned bits, unsigned components, unsigned mode,
-             const uint64_t *const sources[], uint64_t *result);
+// `result` must not overlap a source.
+static inline void hn_fold(const OpInfo *op, unsigned bits, unsigned components, unsigned mode,
+                           const uint64_t *const sources[], uint64_t *result) {
+    op->fold(op, bits, components, mode, sources, result);
+}
+
+// 0 for a width of 0 or 1, then 1 to 4 for 8 to 64.
+static inline unsigned width_index(unsigned bits) {
+    return (unsigned)(bits >= 8) + (bits >= 16) + (bits >= 32) + (bits >= 64);
+}
+
+// The legal width after `bits`, or -1. Start from -1. An opcode with no unsized type has the one width 0.
+static inline int op_next_width(const OpInfo *op, int bits) {
+    if (!op->widths)
+        return bits < 0 ? 0 : -1;
+    for (int next = bits < 1 ? 1 : bits * 2; next <= 64; next *= 2)
+        if (op->widths & next)
+            return next;
+    return -1;
+}
+
+static inline unsigned op_type_bits(OpType type, unsigned bits) {
+    return type.bits ? type.bits : bits;
+}
 
 #endif
