@@ -1,0 +1,27 @@
+// Whole files in and out, for every subcommand. The path "-" is the standard stream. A function that fails
+// has said why on standard error, in one line that names the file.
+#ifndef HONE_CLI_FILES_H
+#define HONE_CLI_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { EXIT_USAGE = 2 };
+
+// Prints "hone: " and a line to standard error, and returns false.
+bool hn_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// As realloc and asprintf, but the program ends if there is no memory.
+void *hn_grow(void *memory, size_t size);
+char *hn_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// How to name an input in a message.
+const char *hn_input_name(const char *path);
+
+// The bytes with a NUL after them, for the caller to free; NULL on failure.
+char *hn_read_file(const char *path, size_t *size);
+
+// Whatever happens, `path` holds either its old contents or all of the new.
+bool hn_write_file(const char *path, const void *bytes, size_t size);
+
+#endif
