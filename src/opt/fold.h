@@ -1,0 +1,11 @@
+// Constant folding on the IR.
+#ifndef HONE_OPT_FOLD_H
+#define HONE_OPT_FOLD_H
+
+#include "ir/ir.h"
+
+// The constant that an ALU instruction computes from constant operands, under the module's float controls,
+// or NO_REF.
+Ref hn_fold_alu(Module *m, Ref ref);
+
+#endif

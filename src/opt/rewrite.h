@@ -1,0 +1,25 @@
+// The rule matcher, as the passes use it.
+#ifndef HONE_OPT_REWRITE_H
+#define HONE_OPT_REWRITE_H
+
+#include "ir/ir.h"
+
+typedef struct Rewriter Rewriter;
+
+// For one sweep over one function, in the module's scratch arena: the built-in rules of the pass `simplify`,
+// then those of options->rules.
+Rewriter *hn_simplify_rewriter(Module *m, const hone_options *options);
+
+// Tries the rules on an ALU instruction whose operands are resolved and already simplified. If one fires,
+// the new instructions are put before `ref`, and the result, which has `ref`'s type, is returned; the sweep
+// then replaces `ref` and visits the new instructions, which folds and numbers them. Otherwise NO_REF.
+// The rewriter bounds the rewrites that can follow from one instruction. It may use the slots' `b`.
+Ref hn_rewrite(Rewriter *rewriter, Ref ref);
+
+// Runs the passes of options->rules that are not `simplify`, such as a target's lowering, in order.
+void hn_lower_for_target(Module *m, Ref function, const hone_options *options);
+
+// Runs the pass `spirv`, after which each ALU instruction has a native form that keeps its meaning.
+void hn_lower_for_spirv(Module *m, Ref function);
+
+#endif
