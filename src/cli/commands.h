@@ -2,4 +2,8 @@
 #ifndef HONE_CLI_COMMANDS_H
 #define HONE_CLI_COMMANDS_H
 
+int hn_opt_command(int argc, char **argv);
+int hn_spirv_opt_command(int argc, char **argv); // `hone opt`, doing only what the flags ask
+int hn_print_command(int argc, char **argv);
+
 #endif

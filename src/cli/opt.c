@@ -1,0 +1,86 @@
+// `hone opt`: a file goes through hone_optimize, and is written only if that succeeds.
+#define _GNU_SOURCE
+#include "cli/opt.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/commands.h"
+#include "cli/files.h"
+
+static void time_pass(void *stats, const char *pass) {
+    hn_stats_phase(stats, pass ? pass : "write");
+}
+
+static void trace_rewrite(void *stats, const char *file, unsigned line, const char *rule) {
+    (void)stats;
+    fprintf(stderr, "%s:%u: %s\n", file, line, rule);
+}
+
+void hn_optimize_file(const OptRequest *request, const char *input, const char *output, OptStats *stats) {
+    size_t size;
+    char *spirv = hn_read_file(input, &size);
+    if (!spirv) {
+        stats->failed++;
+        return;
+    }
+    hone_options options = request->options;
+    options.user = stats;
+    options.on_pass = request->stats ? time_pass : NULL;
+    options.on_rewrite = request->trace ? trace_rewrite : NULL;
+    hone_buffer result;
+    hone_message message;
+    hn_stats_phase(stats, "read");
+    hone_status status = hone_optimize(spirv, size, &options, &result, &message);
+    hn_stats_phase(stats, NULL);
+
+    if (status != HONE_OK)
+        hn_complain("%s: %s%s", hn_input_name(input), status < 0 ? "" : "warning: ", message.text);
+    if (status < 0 || !hn_write_file(output, result.data, result.size)) {
+        stats->failed++;
+    } else {
+        ++*(status == HONE_OK ? &stats->optimized : &stats->copied);
+        hn_stats_measure(&stats->before, spirv, size);
+        hn_stats_measure(&stats->after, result.data, result.size);
+    }
+    hone_buffer_free(&result);
+    free(spirv);
+}
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int carry_out(OptRequest *request) {
+    // Past a limit on file size, fail the write and tidy up rather than die.
+    signal(SIGXFSZ, SIG_IGN);
+    OptStats stats = {0};
+    if (is_folder(request->input))
+        hn_optimize_folder(request, &stats);
+    else
+        hn_optimize_file(request, request->input, request->output, &stats);
+    if (request->stats && stats.before.bytes)
+        hn_stats_print(&stats, hn_input_name(request->input));
+    return stats.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv, bool as_spirv_opt) {
+    OptRequest request;
+    int status = EXIT_USAGE;
+    if (hn_parse_opt_request(&request, argc, argv, as_spirv_opt))
+        status = request.answered ? EXIT_SUCCESS : carry_out(&request);
+    hn_free_opt_request(&request);
+    return status;
+}
+
+int hn_opt_command(int argc, char **argv) {
+    return run(argc, argv, false);
+}
+
+int hn_spirv_opt_command(int argc, char **argv) {
+    return run(argc, argv, true);
+}

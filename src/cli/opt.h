@@ -1,0 +1,71 @@
+// The parts of `hone opt`: opt_flags.c and spirv_opt_flags.c make a request of the command line, opt.c
+// carries it out on one file and opt_folder.c on many, and opt_stats.c keeps the figures.
+#ifndef HONE_CLI_OPT_H
+#define HONE_CLI_OPT_H
+
+#include <stdbool.h>
+
+#include "hone/hone.h"
+
+typedef struct Strings {
+    char **items;
+    size_t count;
+} Strings;
+
+// The list takes over `string`, which is from malloc.
+void hn_strings_add(Strings *list, char *string);
+void hn_strings_free(Strings *list);
+
+typedef struct OptRequest {
+    const char *input, *output;
+    hone_options options;
+    Strings arguments; // the command line, with each -Oconfig file in its place
+    char *disabled_passes, *spec_text;
+    Strings ops_files, rules_files, targets;
+    unsigned jobs; // 0 is one for each core
+    bool stats, trace;
+    bool answered; // by --help or --version, so there is no more to do
+
+    // What the flags said, before it is weighed up.
+    bool has_level, has_spec, has_spec_defaults;
+    const char *preserving_flag;
+    unsigned named_passes; // a set of the passes in spirv_opt_flags.c
+} OptRequest;
+
+// Returns false after a complaint. Either way the request must be freed.
+bool hn_parse_opt_request(OptRequest *request, int argc, char **argv, bool as_spirv_opt);
+void hn_free_opt_request(OptRequest *request);
+
+// Appends `item` to a string from malloc, or to NULL.
+void hn_join(char **list, char separator, const char *item);
+
+// Takes a flag that only spirv-opt has, given as "--name" or "--name=value".
+bool hn_take_spirv_opt_flag(OptRequest *request, const char *flag);
+void hn_disable_unnamed_passes(OptRequest *request);
+bool hn_check_target_env(const char *name);
+
+enum { MOST_PHASES = 32 };
+
+typedef struct OptStats {
+    size_t optimized, copied, failed;
+    struct ModuleSize {
+        size_t instructions, bytes;
+    } before, after;
+    struct Phase {
+        const char *name;
+        double seconds;
+    } phases[MOST_PHASES], *running;
+    double started;
+} OptStats;
+
+// Ends the phase that is running, and starts the one named unless that is NULL.
+void hn_stats_phase(OptStats *stats, const char *name);
+void hn_stats_measure(struct ModuleSize *total, const void *spirv, size_t size);
+void hn_stats_add(OptStats *total, const OptStats *part);
+void hn_stats_print(const OptStats *stats, const char *title);
+
+// Both count what happened in `stats`.
+void hn_optimize_file(const OptRequest *request, const char *input, const char *output, OptStats *stats);
+void hn_optimize_folder(const OptRequest *request, OptStats *stats);
+
+#endif

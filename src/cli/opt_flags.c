@@ -1,0 +1,262 @@
+// The command line of `hone opt`. Flags that mean the same to hone and to spirv-opt are here; those that
+// only spirv-opt has are in spirv_opt_flags.c.
+#define _GNU_SOURCE
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/files.h"
+#include "cli/opt.h"
+
+static const char help[] =
+    "usage: hone opt [FLAGS] INPUT -o OUTPUT\n"
+    "Optimises a SPIR-V file, or every .spv file under a folder. - is a standard stream.\n"
+    "\n"
+    "  -O, -Os, -O0          optimise (the default); for size; only read and write\n"
+    "  --strict-float        make no rewrite that could change a float's bits\n"
+    "  --disable PASS        leave a pass out\n"
+    "  --spec ID=VALUE       freeze a specialisation constant, given by id or name\n"
+    "  --freeze-spec-const   freeze the others too, at their defaults\n"
+    "  --strip-debug         remove names, sources, lines and debug information\n"
+    "  --strip-nonsemantic   remove NonSemantic instructions and reflection data\n"
+    "  --trim-interface      remove unused resources, inputs and capabilities\n"
+    "  --strict              fail on a module too new to read, rather than copy it\n"
+    "  --rules FILE          apply these rules too; --ops FILE adds opcodes for them\n"
+    "  --target NAME         lower for a target; --trace shows each rewrite\n"
+    "  --stats               show sizes before and after, and the time of each pass\n"
+    "  -j N                  work on N files at once (the default is one a core)\n"
+    "\n"
+    "spirv-opt's flags are accepted too; see hone(1).\n"
+    "example: hone opt -Os --strip-debug --spec 0=64 blur.spv -o blur.small.spv\n";
+
+enum { MOST_JOBS = 1024 };
+
+enum {
+    FLAG_DISABLE = 256,
+    FLAG_SPEC,
+    FLAG_SPEC_DEFAULTS,
+    FLAG_OPS,
+    FLAG_RULES,
+    FLAG_TARGET,
+    FLAG_TRACE,
+    FLAG_STATS,
+    FLAG_TARGET_ENV,
+    FLAG_VERSION,
+    FLAG_OF_LIBRARY = 1 << 16 // with the library's flag in the low bits
+};
+
+static const struct option flags[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"jobs", required_argument, NULL, 'j'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, FLAG_VERSION},
+    {"disable", required_argument, NULL, FLAG_DISABLE},
+    {"spec", required_argument, NULL, FLAG_SPEC},
+    {"set-spec-const-default-value", required_argument, NULL, FLAG_SPEC_DEFAULTS},
+    {"ops", required_argument, NULL, FLAG_OPS},
+    {"rules", required_argument, NULL, FLAG_RULES},
+    {"target", required_argument, NULL, FLAG_TARGET},
+    {"trace", no_argument, NULL, FLAG_TRACE},
+    {"stats", no_argument, NULL, FLAG_STATS},
+    {"time-report", no_argument, NULL, FLAG_STATS},
+    {"target-env", required_argument, NULL, FLAG_TARGET_ENV},
+    {"strict", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRICT},
+    {"strict-float", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRICT_FLOAT},
+    {"strip-debug", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRIP_DEBUG},
+    {"strip-nonsemantic", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRIP_NONSEMANTIC},
+    {"strip-reflect", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRIP_NONSEMANTIC},
+    {"trim-interface", no_argument, NULL, FLAG_OF_LIBRARY | HONE_TRIM_INTERFACE},
+    {"freeze-spec-const", no_argument, NULL, FLAG_OF_LIBRARY | HONE_FREEZE_SPEC_CONSTANTS},
+    // The writer always numbers ids densely; only a module that is copied through would not be.
+    {"compact-ids", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRICT},
+    {0},
+};
+
+void hn_strings_add(Strings *list, char *string) {
+    if ((list->count & (list->count + 1)) == 0)
+        list->items = hn_grow(list->items, 2 * (list->count + 1) * sizeof *list->items);
+    list->items[list->count++] = string;
+    list->items[list->count] = NULL;
+}
+
+void hn_strings_free(Strings *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+}
+
+void hn_join(char **list, char separator, const char *item) {
+    char *joined = *list ? hn_format("%s%c%s", *list, separator, item) : hn_format("%s", item);
+    free(*list);
+    *list = joined;
+}
+
+static const char config_flag[] = "-Oconfig=", blanks[] = " \t\r\n";
+
+// Moves past the word at `*cursor` and returns it without its double quotes.
+static char *take_word(const char **cursor) {
+    char *word = hn_format("%.*s", (int)strcspn(*cursor, "\n"), *cursor), *end = word;
+    for (bool quoted = false; **cursor && !strchr(quoted ? "\n" : blanks, **cursor); ++*cursor) {
+        if (**cursor == '"')
+            quoted = !quoted;
+        else
+            *end++ = **cursor;
+    }
+    *end = '\0';
+    return word;
+}
+
+// A -Oconfig file holds flags between blanks, and comments from # to the end of the line.
+static bool add_config_file(Strings *arguments, const char *path) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    size_t size;
+    char *text = hn_read_file(path, &size);
+    if (!text)
+        return false;
+    bool is_text = strlen(text) == size;
+    const char *cursor = text;
+    if (strncmp(cursor, byte_order_mark, strlen(byte_order_mark)) == 0)
+        cursor += strlen(byte_order_mark);
+    while (*(cursor += strspn(cursor, blanks))) {
+        if (*cursor == '#')
+            cursor += strcspn(cursor, "\n");
+        else
+            hn_strings_add(arguments, take_word(&cursor));
+    }
+    free(text);
+    return is_text || hn_complain("%s: a file of flags must be UTF-8 text", path);
+}
+
+static bool take_level(OptRequest *request, const char *suffix) {
+    request->has_level = true;
+    if (!suffix)
+        request->options.level = HONE_LEVEL_DEFAULT;
+    else if (strcmp(suffix, "s") == 0)
+        request->options.level = HONE_LEVEL_SIZE;
+    else if (strcmp(suffix, "0") == 0)
+        request->options.level = HONE_LEVEL_NONE;
+    else if (strncmp(suffix, "config=", strlen("config=")) == 0)
+        return hn_complain("-O%s: one file of flags cannot name another", suffix);
+    else
+        return hn_complain("no level -O%s; the levels are -O, -Os and -O0", suffix);
+    return true;
+}
+
+static bool take_jobs(OptRequest *request, const char *text) {
+    char *end;
+    long jobs = strtol(text, &end, 10);
+    if (*end || jobs < 1 || jobs > MOST_JOBS)
+        return hn_complain("-j needs a number from 1 to %d, not '%s'", MOST_JOBS, text);
+    request->jobs = (unsigned)jobs;
+    return true;
+}
+
+// spirv-opt writes ID:VALUE where the library reads ID=VALUE.
+static void take_spec_defaults(OptRequest *request, char *pairs) {
+    for (char *colon = pairs; (colon = strchr(colon, ':'));)
+        *colon = '=';
+    hn_join(&request->spec_text, ' ', pairs);
+    request->has_spec_defaults = true;
+}
+
+static bool take_input(OptRequest *request, const char *path) {
+    if (request->input)
+        return hn_complain("two inputs, %s and %s; give one file or one folder", request->input, path);
+    request->input = path;
+    return true;
+}
+
+// `word` is the argument that getopt_long was looking at.
+static bool take_flag(OptRequest *request, int flag, const char *word) {
+    switch (flag) {
+    case 1: return take_input(request, optarg);
+    case 'O': return take_level(request, optarg);
+    case 'j': return take_jobs(request, optarg);
+    case ':': return hn_complain("%s needs a value", word);
+    case '?': return hn_take_spirv_opt_flag(request, word);
+    case FLAG_TARGET_ENV: return hn_check_target_env(optarg);
+    case 'o': request->output = optarg; break;
+    case FLAG_DISABLE: hn_join(&request->disabled_passes, ',', optarg); break;
+    case FLAG_SPEC_DEFAULTS: take_spec_defaults(request, optarg); break;
+    case FLAG_OPS: hn_strings_add(&request->ops_files, hn_format("%s", optarg)); break;
+    case FLAG_RULES: hn_strings_add(&request->rules_files, hn_format("%s", optarg)); break;
+    case FLAG_TARGET: hn_strings_add(&request->targets, hn_format("%s", optarg)); break;
+    case FLAG_TRACE: request->trace = true; break;
+    case FLAG_STATS: request->stats = true; break;
+    case FLAG_SPEC:
+        hn_join(&request->spec_text, ' ', optarg);
+        request->has_spec = true;
+        break;
+    case 'h':
+        fputs(help, stdout);
+        request->answered = true;
+        break;
+    case FLAG_VERSION:
+        printf("hone %s\n", hone_version());
+        request->answered = true;
+        break;
+    default: request->options.flags |= (uint32_t)(flag & ~FLAG_OF_LIBRARY); break;
+    }
+    return true;
+}
+
+// Settles what depends on more than one flag.
+static bool finish(OptRequest *request, bool as_spirv_opt) {
+    hone_options *options = &request->options;
+    if (!request->output)
+        return hn_complain("no output; add -o FILE, or see hone opt --help");
+    if (!request->input)
+        request->input = "-";
+    if (request->preserving_flag && (options->flags & HONE_TRIM_INTERFACE))
+        return hn_complain("%s contradicts --trim-interface", request->preserving_flag);
+    if (request->has_spec_defaults && !(options->flags & HONE_FREEZE_SPEC_CONSTANTS)) {
+        if (request->has_spec)
+            return hn_complain("--spec and --set-spec-const-default-value need a run each");
+        options->flags |= HONE_SET_SPEC_DEFAULTS;
+    }
+    if (as_spirv_opt && !request->has_level)
+        options->level = HONE_LEVEL_NONE;
+    if (options->level == HONE_LEVEL_NONE && request->named_passes) {
+        options->level = HONE_LEVEL_DEFAULT;
+        hn_disable_unnamed_passes(request);
+    }
+    options->disabled_passes = request->disabled_passes;
+    options->spec_text = request->spec_text;
+    return true;
+}
+
+bool hn_parse_opt_request(OptRequest *request, int argc, char **argv, bool as_spirv_opt) {
+    *request = (OptRequest){.options = HONE_OPTIONS_INIT};
+    for (int i = 0; i < argc; i++) {
+        if (strncmp(argv[i], config_flag, strlen(config_flag)) != 0)
+            hn_strings_add(&request->arguments, hn_format("%s", argv[i]));
+        else if (!add_config_file(&request->arguments, argv[i] + strlen(config_flag)))
+            return false;
+    }
+    char **words = request->arguments.items;
+    int count = (int)request->arguments.count;
+    while (optind < count) {
+        const char *word = words[optind];
+        int flag = getopt_long(count, words, "-:O::o:j:h", flags, NULL);
+        if (flag == -1)
+            break;
+        if (!take_flag(request, flag, word))
+            return false;
+        if (request->answered)
+            return true;
+    }
+    for (; optind < count; optind++)
+        if (!take_input(request, words[optind]))
+            return false;
+    return finish(request, as_spirv_opt);
+}
+
+void hn_free_opt_request(OptRequest *request) {
+    hn_strings_free(&request->arguments);
+    hn_strings_free(&request->ops_files);
+    hn_strings_free(&request->rules_files);
+    hn_strings_free(&request->targets);
+    free(request->disabled_passes);
+    free(request->spec_text);
+}
