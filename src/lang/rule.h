@@ -67,13 +67,13 @@ enum {
     NEEDS_TOTAL = 1 << 6,
 };
 
-typedef enum ConditionKind { WHEN_OPTION, WHEN_NOT, WHEN_AND, WHEN_OR } ConditionKind;
+typedef enum WhenKind { WHEN_OPTION, WHEN_NOT, WHEN_AND, WHEN_OR } WhenKind;
 
-typedef struct Condition {
-    ConditionKind kind;
+typedef struct When {
+    WhenKind kind;
     const char *option;
-    const struct Condition *left, *right;
-} Condition;
+    const struct When *left, *right;
+} When;
 
 typedef struct Rule {
     const char *file;
@@ -83,9 +83,9 @@ typedef struct Rule {
     Term *pattern, *replacement;
     Term **guards; // 1-bit terms that all hold, in every component, under the total meaning
     uint32_t guard_count;
-    const Condition *when; // NULL: always
-    uint8_t needs;         // NEEDS_
-    uint8_t modes;         // FOLD_ modes, alone and together, under which it is also claimed to hold
+    const When *when; // NULL: always
+    uint8_t needs;    // NEEDS_
+    uint8_t modes;    // FOLD_ modes, alone and together, under which it is also claimed to hold
     bool approx;
     bool gives_in_domain; // the replacement is claimed never to be poison or undefined
     uint8_t variable_count, width_count;
