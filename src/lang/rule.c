@@ -52,3 +52,10 @@ uint64_t hn_literal_bits(const Term *literal, const uint8_t widths[]) {
     default: return literal->integer & all;
     }
 }
+
+const char *hn_find_in_names(const Names *names, const char *name) {
+    for (uint32_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return names->items[i];
+    return NULL;
+}

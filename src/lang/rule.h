@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "lang/opcode.h"
 
-enum { MAX_RULE_VARIABLES = 32, MAX_WIDTH_CLASSES = 32, MAX_RULE_DEPTH = 64 };
+enum { MAX_RULE_VARIABLES = 32, MAX_WIDTH_CLASSES = 32, MAX_RULE_DEPTH = 64, MAX_PATTERN_TERMS = 255 };
 
 typedef enum TermKind {
     TERM_VARIABLE,
@@ -29,6 +29,7 @@ enum {
     TERM_ONCE = 1 << 1,     // hint: the instruction has one use
     TERM_VARYING = 1 << 2,  // hint: the value is not a constant
     TERM_EXACT = 1 << 3,    // the new instruction gets no float permissions
+    TERM_FLOATING = 1 << 4, // an opcode gives it as a float, or reads it as one
 };
 
 // A tree: no term has two parents.
@@ -94,6 +95,9 @@ typedef struct Rule {
 } Rule;
 
 typedef VECTOR(const char *) Names;
+
+// The list's own copy of the name, or NULL.
+const char *hn_find_in_names(const Names *names, const char *name);
 
 // Start with `RuleSet set = {.arena = arena, .ops = ops}`.
 typedef struct RuleSet {

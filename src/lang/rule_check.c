@@ -192,7 +192,7 @@ static void infer_op(Checker *c, const Syntax *syntax, Typed *typed, unsigned de
         typed->width = op->result.bits ? new_unknown(c, op->result.bits) : typed->op_width;
     typed->length = op->result.components ? new_unknown(c, 1U << op->result.components) : lanes;
     term->base = op->result.base;
-    term->flags |= TERM_CONSTANT;
+    term->flags |= TERM_CONSTANT | (term->base == BASE_FLOAT ? TERM_FLOATING : 0);
     for (unsigned i = 0; i < op->source_count; i++) {
         OpType type = op->sources[i];
         Typed operand = infer(c, syntax->operands[i], type.base, depth + 1);
@@ -201,6 +201,7 @@ static void infer_op(Checker *c, const Syntax *syntax, Typed *typed, unsigned de
         expect(c, operand, type.bits ? new_unknown(c, type.bits) : typed->op_width,
                type.components ? new_unknown(c, 1U << type.components) : lanes, role);
         term->operands[i] = operand.term;
+        operand.term->flags |= type.base == BASE_FLOAT ? TERM_FLOATING : 0;
         if (!(operand.term->flags & TERM_CONSTANT))
             term->flags &= (uint8_t)~TERM_CONSTANT;
     }

@@ -57,15 +57,8 @@ static Syntax *copy_syntax(Parser *p, const Syntax *syntax, Location at) {
     return memcpy(ARENA_RAW(p->arena, Syntax, 1), syntax, sizeof *syntax);
 }
 
-static const char *find_name(const Names *names, const char *name) {
-    for (uint32_t i = 0; i < names->count; i++)
-        if (strcmp(names->items[i], name) == 0)
-            return names->items[i];
-    return NULL;
-}
-
 static const char *intern(Parser *p, Names *names, const char *name) {
-    const char *known = find_name(names, name);
+    const char *known = hn_find_in_names(names, name);
     if (!known)
         VECTOR_PUSH(p->arena, *names, name);
     return known ? known : name;
@@ -277,7 +270,7 @@ static const Syntax *parse_term(Parser *p) {
 static const When *parse_option(Parser *p) {
     Token name = parse_name(p, "an option");
     When *condition = ARENA_NEW(p->arena, When, 1);
-    condition->option = find_name(&p->set->options, name.text);
+    condition->option = hn_find_in_names(&p->set->options, name.text);
     if (!condition->option)
         hn_fail_at(p->arena, name.at, "there is no option '%s'; declare it with `option %s`", name.text,
                    name.text);

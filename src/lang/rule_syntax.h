@@ -5,7 +5,7 @@
 
 #include "lang/rule.h"
 
-enum { ANY_WIDTH = 1 | 8 | 16 | 32 | 64, MAX_RULE_TERMS = 4096, MAX_PATTERN_TERMS = 255 };
+enum { ANY_WIDTH = 1 | 8 | 16 | 32 | 64, MAX_RULE_TERMS = 4096 };
 
 typedef struct Syntax {
     Term term;        // its kind, flags, place, value and operand count

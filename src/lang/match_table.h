@@ -1,0 +1,119 @@
+// One pass's rules, compiled for the matcher. The generator prints these arrays as const C data for the
+// built-in rules, and the same code builds them at run time for loaded ones.
+//
+// A decision tree on the opcodes and constants near the root leads to the few rules that can still match, so
+// the work for an instruction does not depend on how many others there are. Each of those is then matched in
+// full.
+#ifndef HONE_LANG_MATCH_TABLE_H
+#define HONE_LANG_MATCH_TABLE_H
+
+#include "lang/rule.h"
+
+// What a test can see, besides the index of an opcode.
+enum { KEY_CONSTANT = 0x10000, KEY_OTHER, KEY_NONE = 0x7fffffff };
+
+typedef enum TestKind {
+    TEST_OPCODE,
+    TEST_VALUE, // of a constant: see value_key
+    TEST_SAME,  // 1 unless the first two operands surely differ
+} TestKind;
+
+// A branch is 0 if no rule is left, BRANCH_LEAF plus an index in `candidates`, or else the index of a test.
+#define BRANCH_LEAF 0x80000000U
+#define END_OF_CANDIDATES UINT32_MAX
+
+typedef struct MatchEdge {
+    uint32_t key, branch;
+} MatchEdge;
+
+typedef struct MatchTest {
+    uint8_t kind;
+    uint8_t operand;
+    uint8_t inner;        // one more than the operand of that operand to look at; 0 for the operand itself
+    uint32_t edges, mask; // a hash table with linear probing, whose free slots have KEY_NONE and the default
+} MatchTest;
+
+typedef enum MatchKind {
+    MATCH_VALUE,  // a variable; in a step, `index` is the pattern's term
+    MATCH_REPEAT, // the same value as the term `index`
+    MATCH_OP,
+    MATCH_SWIZZLE,  // the components follow the operand in `operands`
+    MATCH_LITERAL,  // `data` is where its bits at 1, 8, 16, 32 and 64 bits start in `literals`
+    MATCH_NAN,      // only in a pattern
+    MATCH_WIDTH_OF, // the pattern's term `index`
+} MatchKind;
+
+// A pattern is its terms in preorder. Guards and the replacement are *steps*: terms whose operands are
+// earlier steps, with equal ones merged.
+typedef struct MatchTerm {
+    uint8_t kind;  // MatchKind
+    uint8_t flags; // TERM_
+    uint8_t base;
+    uint8_t widths;       // the legal ones
+    uint8_t width_from;   // if there are several, the term of the pattern that settles it
+    uint8_t components;   // 0: as many as the root
+    uint8_t parent, slot; // in a pattern
+    uint16_t index;
+    uint32_t data; // of a step with operands: where they start in `operands`
+} MatchTerm;
+
+typedef struct MatchRule {
+    uint32_t terms; // the pattern, and then the steps
+    uint16_t pattern_count, step_count;
+    uint32_t roots; // in `operands`: the step of each guard, and then the replacement's
+    uint16_t guard_count;
+    uint8_t needs, modes;
+    bool approx, gives_in_domain;
+    uint32_t file, text; // in `strings`
+    uint32_t line;
+} MatchRule;
+
+typedef struct MatchTable {
+    uint32_t root_count, max_steps;
+    const uint32_t *roots; // a branch for each opcode
+    const MatchTest *tests;
+    const MatchEdge *edges;
+    const uint32_t *candidates; // indices of rules, in order
+    const MatchRule *rules;
+    const MatchTerm *terms;
+    const uint16_t *operands;
+    const uint64_t *literals;
+    const char *strings;
+} MatchTable;
+
+// A table's arrays with their sizes.
+typedef struct MatchArrays {
+    uint32_t max_steps;
+    Words roots, candidates;
+    VECTOR(MatchTest) tests;
+    VECTOR(MatchEdge) edges;
+    VECTOR(MatchRule) rules;
+    VECTOR(MatchTerm) terms;
+    VECTOR(uint16_t) operands;
+    VECTOR(uint64_t) literals;
+    VECTOR(char) strings;
+} MatchArrays;
+
+typedef VECTOR(const Rule *) RuleList;
+
+// The rules of the pass whose `when` holds if just the options in `enabled` are on.
+RuleList hn_rules_of_pass(Arena *arena, const RuleSet *set, const char *pass, const Names *enabled);
+
+MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules);
+MatchTable hn_match_table(const MatchArrays *arrays);
+
+// The part of hn_match_compile that fills `roots`, `tests`, `edges` and `candidates`.
+void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, MatchArrays *arrays);
+
+extern const MatchTable hn_simplify_table, hn_spirv_table;
+
+static inline uint32_t value_key(uint64_t bits) {
+    return (uint32_t)((bits * 0x9e3779b97f4a7c15U) >> 34);
+}
+
+// Where a width's entry is among a literal's five.
+static inline unsigned width_rank(unsigned bits) {
+    return bits == 1 ? 0 : (unsigned)__builtin_ctz(bits) - 2;
+}
+
+#endif

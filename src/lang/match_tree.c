@@ -1,0 +1,204 @@
+// Builds the decision tree. Each opcode's rules start as *rows*, one for each order of the commutative
+// operands near the root. A test splits the rows by what they ask for at one place; a row that takes anything
+// there goes down every branch. The tree only filters, so it may stop anywhere: it does once a test is not
+// worth its cost, or the opcode has used up its share of space.
+#include <math.h>
+#include <stdlib.h>
+
+#include "lang/match_table.h"
+
+enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, ROWS_PER_RULE = 1024 };
+
+typedef struct Row {
+    uint32_t rule;
+    unsigned swaps; // bit 0 for the root's operands, and bit n + 1 for those of its operand n
+} Row;
+
+typedef VECTOR(Row) Rows;
+
+typedef struct TreeBuilder {
+    Arena *arena;
+    const OpTable *ops;
+    RuleList rules;
+    MatchArrays *out;
+    int64_t budget; // in rows
+    uint32_t last_leaf;
+} TreeBuilder;
+
+// The tests, in the order that they are tried: the operands' opcodes and values, and then their operands'.
+enum { SAME_TEST = 2 * TESTED_OPERANDS, TEST_COUNT = SAME_TEST + 1 + 2 * TESTED_OPERANDS * TESTED_OPERANDS };
+
+static MatchTest nth_test(unsigned n) {
+    if (n < SAME_TEST)
+        return (MatchTest){.kind = (uint8_t)(n / TESTED_OPERANDS), .operand = n % TESTED_OPERANDS};
+    if (n == SAME_TEST)
+        return (MatchTest){.kind = TEST_SAME};
+    n -= SAME_TEST + 1;
+    return (MatchTest){
+        .kind = n % 2, .operand = (uint8_t)(n / 2 / TESTED_OPERANDS), .inner = n / 2 % TESTED_OPERANDS + 1};
+}
+
+static const Term *operand_of(const Term *term, unsigned index, unsigned swapped) {
+    if (!term || term->kind != TERM_OP || index >= term->operand_count)
+        return NULL;
+    return term->operands[index < 2 ? index ^ (swapped & 1) : index];
+}
+
+static bool repeats_first_operand(const Term *root) {
+    const Term *a = operand_of(root, 0, 0);
+    const Term *b = operand_of(root, 1, 0);
+    return b && a->kind == TERM_VARIABLE && b->kind == TERM_VARIABLE && a->index == b->index;
+}
+
+// The keys that the row accepts; none means all.
+static unsigned row_keys(const TreeBuilder *b, Row row, MatchTest test, uint32_t keys[MAX_KEYS]) {
+    const Rule *rule = b->rules.items[row.rule];
+    if (test.kind == TEST_SAME)
+        return keys[0] = repeats_first_operand(rule->pattern);
+    const Term *term = operand_of(rule->pattern, test.operand, row.swaps);
+    if (test.inner)
+        term = operand_of(term, test.inner - 1U, row.swaps >> (test.operand + 1));
+    if (!term || term->kind == TERM_SWIZZLE)
+        return 0;
+    if (test.kind == TEST_OPCODE) {
+        keys[0] = term->kind == TERM_OP ? term->index : KEY_CONSTANT;
+        return term->kind != TERM_VARIABLE || rule->variables[term->index].constant;
+    }
+    if (!term_is_literal(term) || (term->kind == TERM_FLOAT && isnan(term->real)))
+        return 0;
+    unsigned count = 0;
+    uint8_t widths[MAX_WIDTH_CLASSES];
+    for (unsigned bits = 1; bits <= 64; bits *= 2) {
+        widths[term->width] = (uint8_t)bits;
+        if (rule->widths[term->width] & bits)
+            keys[count++] = value_key(hn_literal_bits(term, widths));
+    }
+    return count;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    uint32_t x = *(const uint32_t *)a;
+    uint32_t y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+static Words distinct_keys(const TreeBuilder *b, Rows rows, MatchTest test) {
+    Words all = {0};
+    for (uint32_t i = 0; i < rows.count; i++) {
+        uint32_t keys[MAX_KEYS];
+        for (unsigned k = row_keys(b, rows.items[i], test, keys); k-- > 0;)
+            VECTOR_PUSH(b->arena, all, keys[k]);
+    }
+    if (all.count == 0)
+        return all;
+    qsort(all.items, all.count, sizeof *all.items, compare_keys);
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < all.count; i++)
+        if (all.items[i] != all.items[kept - 1])
+            all.items[kept++] = all.items[i];
+    all.count = kept;
+    return all;
+}
+
+static Rows rows_accepting(TreeBuilder *b, Rows rows, MatchTest test, uint32_t key) {
+    Rows accepting = {0};
+    for (uint32_t i = 0; i < rows.count; i++) {
+        uint32_t keys[MAX_KEYS];
+        unsigned count = row_keys(b, rows.items[i], test, keys);
+        bool accepts = count == 0;
+        while (count > 0)
+            accepts |= keys[--count] == key;
+        if (accepts)
+            VECTOR_PUSH(b->arena, accepting, rows.items[i]);
+    }
+    b->budget -= accepting.count;
+    return accepting;
+}
+
+// Neighbouring leaves are often equal, and are then stored once.
+static uint32_t build_leaf(TreeBuilder *b, Rows rows) {
+    Words *candidates = &b->out->candidates;
+    uint32_t start = candidates->count;
+    for (uint32_t i = 0; i < rows.count; i++)
+        if (i == 0 || rows.items[i].rule != rows.items[i - 1].rule)
+            VECTOR_PUSH(b->arena, *candidates, rows.items[i].rule);
+    VECTOR_PUSH(b->arena, *candidates, END_OF_CANDIDATES);
+    uint32_t length = candidates->count - start;
+    if (start - b->last_leaf == length &&
+        memcmp(&candidates->items[b->last_leaf], &candidates->items[start], length * sizeof(uint32_t)) == 0)
+        candidates->count = start;
+    else
+        b->last_leaf = start;
+    return BRANCH_LEAF | b->last_leaf;
+}
+
+static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test);
+
+static uint32_t build_test(TreeBuilder *b, Rows rows, unsigned n, Words keys) {
+    MatchTest test = nth_test(n);
+    MatchArrays *out = b->out;
+    uint32_t otherwise = build_branch(b, rows_accepting(b, rows, test, KEY_NONE), n + 1);
+    test.edges = out->edges.count;
+    while (test.mask < keys.count + keys.count / 2)
+        test.mask = 2 * test.mask + 1;
+    for (uint32_t i = 0; i <= test.mask; i++)
+        VECTOR_PUSH(b->arena, out->edges, (MatchEdge){KEY_NONE, otherwise});
+    for (uint32_t i = 0; i < keys.count; i++) {
+        uint32_t branch = build_branch(b, rows_accepting(b, rows, test, keys.items[i]), n + 1);
+        uint32_t slot = keys.items[i] & test.mask;
+        while (out->edges.items[test.edges + slot].key != KEY_NONE)
+            slot = (slot + 1) & test.mask;
+        out->edges.items[test.edges + slot] = (MatchEdge){keys.items[i], branch};
+    }
+    VECTOR_PUSH(b->arena, out->tests, test);
+    return out->tests.count - 1;
+}
+
+static uint32_t count_rules(Rows rows) {
+    uint32_t count = 1;
+    for (uint32_t i = 1; i < rows.count; i++)
+        count += rows.items[i].rule != rows.items[i - 1].rule;
+    return count;
+}
+
+static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test) {
+    // Below the root's operands, matching a few rules in full costs about as much as telling them apart.
+    enum { FEW_RULES = 4 };
+    if (rows.count == 0)
+        return 0;
+    unsigned end = b->budget > 0 && count_rules(rows) > FEW_RULES ? TEST_COUNT : SAME_TEST + 1;
+    for (unsigned n = next_test; n < end && (b->budget > 0 || n == 0); n++) {
+        Words keys = distinct_keys(b, rows, nth_test(n));
+        if (keys.count)
+            return build_test(b, rows, n, keys);
+    }
+    return build_leaf(b, rows);
+}
+
+static bool commutes(const TreeBuilder *b, const Term *term) {
+    return term && term->kind == TERM_OP && (b->ops->ops[term->index].properties & OP_COMMUTATIVE);
+}
+
+static void add_rows(const TreeBuilder *b, Rows *rows, uint32_t rule) {
+    const Term *root = b->rules.items[rule]->pattern;
+    for (unsigned swaps = 0; swaps < 2U << TESTED_OPERANDS; swaps++) {
+        unsigned possible = commutes(b, root);
+        for (unsigned i = 0; i < TESTED_OPERANDS; i++)
+            possible |= (unsigned)commutes(b, operand_of(root, i, swaps)) << (i + 1);
+        if (!(swaps & ~possible))
+            VECTOR_PUSH(b->arena, *rows, (Row){rule, swaps});
+    }
+}
+
+void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, MatchArrays *arrays) {
+    TreeBuilder b = {.arena = arena, .ops = ops, .rules = rules, .out = arrays};
+    Rows *rows = ARENA_NEW(arena, Rows, ops->count);
+    for (uint32_t i = 0; i < rules.count; i++)
+        add_rows(&b, &rows[rules.items[i]->pattern->index], i);
+    VECTOR_PUSH(arena, arrays->tests, (MatchTest){0}); // so that no test is branch 0
+    for (uint32_t op = 0; op < ops->count; op++) {
+        b.budget = rows[op].count ? (int64_t)ROWS_PER_RULE * count_rules(rows[op]) : 0;
+        uint32_t branch = build_branch(&b, rows[op], 0);
+        VECTOR_PUSH(arena, arrays->roots, branch);
+    }
+}

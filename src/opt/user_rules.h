@@ -1,0 +1,27 @@
+// What is behind the public hone_rules.
+#ifndef HONE_OPT_USER_RULES_H
+#define HONE_OPT_USER_RULES_H
+
+#include "lang/match_table.h"
+#include "lang/op_set.h"
+
+typedef struct UserPass {
+    const char *name;
+    MatchTable table;
+} UserPass;
+
+struct hone_rules {
+    Arena arena;
+    Arena tables; // holds `passes`, which are built again after each change
+    OpSet ops;    // empty until opcodes are added
+    RuleSet set;
+    Names enabled;
+    VECTOR(UserPass) passes;
+};
+
+// The opcode table of a module that is to be used with `rules`, which may be NULL.
+static inline const OpTable *rules_ops(const hone_rules *rules) {
+    return rules ? rules->set.ops : &hn_builtin_ops;
+}
+
+#endif
