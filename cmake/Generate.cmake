@@ -1,2 +1,28 @@
 # Builds the generator and runs it on the tables. Sets `generated_sources`.
+hone_sources(generator_sources base lang gen)
+add_executable(hone_gen ${generator_sources})
+target_compile_definitions(hone_gen PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(hone_gen PRIVATE cjson m)
+set(hone_generator hone_gen)
+
+# An opcode may call those before it, and of two with one SPIR-V form the reader takes the first.
+set(op_files helpers integer compare bits float transcendental geometry convert pack)
+list(TRANSFORM op_files REPLACE ".+" "${PROJECT_SOURCE_DIR}/ops/\\0.ops")
+
 set(generated_sources)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated ${PROJECT_BINARY_DIR}/include/hone)
+
+# hone_generate(SUBCOMMAND OUTPUT [INPUT...]), with OUTPUT relative to the build folder.
+macro(hone_generate subcommand output)
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${output}
+                     COMMAND ${hone_generator} ${subcommand} ${PROJECT_BINARY_DIR}/${output} ${op_files} ${ARGN}
+                     DEPENDS ${hone_generator} ${op_files} ${ARGN} VERBATIM)
+  list(APPEND generated_sources ${PROJECT_BINARY_DIR}/${output})
+endmacro()
+
+hone_generate(op_enum generated/alu_ops.h)
+hone_generate(op_text generated/op_text.c)
+hone_generate(op_folders generated/op_folders.c)
+# Its loops run 1 to 4 times, so vectorising them would only add code.
+set_source_files_properties(${PROJECT_BINARY_DIR}/generated/op_folders.c PROPERTIES COMPILE_OPTIONS
+                            "$<$<NOT:$<CONFIG:Debug>>:-O2;-fno-tree-vectorize>")

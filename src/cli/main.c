@@ -13,6 +13,8 @@ static const struct Command {
     {"opt", hn_opt_command, "optimise, specialise or strip SPIR-V"},
     {"print", hn_print_command, "show SPIR-V as hone's IR"},
 #endif
+    {"eval", hn_eval_command, "fold an opcode on constants"},
+    {"ops", hn_ops_command, "list or explain the opcodes"},
     {NULL, NULL, NULL},
 };
 

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/text.h"
 #include "lang/number.h"
 
 enum { MAX_LOOP_DEPTH = 8, MAX_LOOP_VARIABLES = 8, MAX_REPEATS = 100000, MAX_WORD = 1000 };
@@ -243,8 +242,23 @@ void hn_lex_start(Lexer *lexer, Arena *arena, const char *file, const char *text
     lexer->token.starts_line = true;
 }
 
+// Lines are indented relative to the first token, which is taken to start its own.
+static void echo_token(Lexer *lexer, const Token *token) {
+    Text *echo = lexer->echo;
+    if (!echo->chars.count)
+        lexer->echo_column = token->at.column;
+    else if (token->starts_line)
+        hn_text_printf(echo, "\n%*s", (int)(token->at.column - MIN(token->at.column, lexer->echo_column)),
+                       "");
+    else if (token->follows_space)
+        text_puts(echo, " ");
+    text_puts(echo, token->text);
+}
+
 Token hn_lex_next(Lexer *lexer) {
     Token current = lexer->token;
+    if (lexer->echo)
+        echo_token(lexer, &current);
     lexer->token = read_token(lexer);
     return current;
 }

@@ -8,7 +8,7 @@
 #ifndef HONE_LANG_LEXER_H
 #define HONE_LANG_LEXER_H
 
-#include "base/arena.h"
+#include "base/text.h"
 
 typedef struct Location {
     const char *file;
@@ -43,6 +43,8 @@ typedef struct Lexer {
     Location at; // of the cursor
     const Binding *bindings;
     const char *unsigned_part; // the next token, after a variable with a negative value
+    Text *echo;                // if not NULL, gets each token that is passed, laid out as in the file
+    uint32_t echo_column;
     unsigned loop_depth;
     uint32_t repeats; // how many loop bodies have been read, which is limited
 } Lexer;

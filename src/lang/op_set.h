@@ -17,20 +17,33 @@ typedef struct SpirvForm {
     const char *name; // "OpIAdd", or "FMin" if `is_glsl`
     bool is_glsl;     // of GLSL.std.450
     unsigned flags;
+    unsigned widths; // of the opcode's, those at which Vulkan has the instruction; 0 if the opcode has none
     Location at;
 } SpirvForm;
 
 typedef struct Expr Expr;
-typedef struct Helper Helper;
+
+// A function that meanings may call.
+typedef struct Helper {
+    const char *name, *description, *text;
+    uint32_t parameter_count;
+    uint32_t earlier_ops; // how many opcodes were declared before it
+    const Expr *body;
+} Helper;
+
+typedef struct OpExample {
+    const char *sources; // as `hone eval` takes them
+} OpExample;
 
 typedef struct OpEntry {
     Location at;
     const char *description; // `[fmul]` refers to an opcode, and `code` stands in backticks
     const char *source_names[MAX_SOURCES];
     VECTOR(SpirvForm) forms;
-    VECTOR(const char *) examples; // sources as `hone eval` takes them
+    VECTOR(OpExample) examples;
     const Expr *meaning;
     const Expr *conditions[CONDITION_COUNT]; // NULL where it always holds
+    const char *meaning_text, *condition_texts[CONDITION_COUNT];
 } OpEntry;
 
 // All zeros but for `arena` is an empty set. Parsing more text moves the table's arrays.
@@ -47,6 +60,15 @@ typedef struct OpSet {
 // Generated, so the generator cannot call it: there, parse the files of ops/ instead.
 void hn_op_set_add_builtin(OpSet *set);
 
+typedef struct OpFile {
+    const char *name; // NULL ends a list
+    const unsigned char *text;
+    size_t size;
+} OpFile;
+
+// What hn_op_set_add_builtin does, given the files that `table` was generated from.
+void hn_op_set_restore(OpSet *set, const OpFile *files, const OpTable *table);
+
 // Adds a file's opcodes, checked at every width and folded by their meanings. `text` is not kept.
 // Needs the default floating-point environment.
 void hn_op_set_parse(OpSet *set, const char *file, const char *text, size_t size);
@@ -57,5 +79,20 @@ const Meaning *hn_op_meaning(const OpSet *set, Arena *arena, unsigned op, unsign
 
 // "; did you mean 'fadd'?", or "".
 const char *hn_op_suggestion(const OpTable *table, Arena *arena, const char *name);
+
+// The words of the language.
+
+typedef struct OpPropertyName {
+    char name[12];
+    uint16_t flag; // 0 ends the list
+} OpPropertyName;
+
+extern const OpPropertyName hn_op_property_names[]; // those that an entry states
+
+const char *hn_base_type_name(unsigned base);
+const char *hn_condition_word(unsigned condition);
+
+// As in "float32[3]".
+const char *hn_op_type_text(Arena *arena, OpType type);
 
 #endif

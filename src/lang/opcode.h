@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_COMPONENTS = 16, MAX_SOURCES = 16 };
+enum { MAX_COMPONENTS = 16, MAX_SOURCES = 16, MAX_OPS = 4096 };
 
 typedef enum BaseType { BASE_BOOL, BASE_INT, BASE_UINT, BASE_FLOAT } BaseType;
 
@@ -89,6 +89,12 @@ static inline int op_next_width(const OpInfo *op, int bits) {
         if (op->widths & next)
             return next;
     return -1;
+}
+
+static inline bool base_type_has_width(unsigned base, uint64_t bits) {
+    if (bits == 16 || bits == 32)
+        return true;
+    return bits == 64 ? base != BASE_BOOL : (bits == 1 || bits == 8) && base != BASE_FLOAT;
 }
 
 static inline unsigned op_type_bits(OpType type, unsigned bits) {

@@ -1,0 +1,152 @@
+// Prints the constant folder, a C function for each opcode, and the table that points at them.
+//
+// A meaning is printed as a line for each node, with the instruction's width written as `bits` wherever it
+// occurs. Most opcodes then read the same at every width, so they get one body; so do opcodes that are alike.
+#include "gen/generate.h"
+
+static const char *const primitive_names[PRIM_COUNT] = {
+#define X(enumerator, name, operands) [PRIM_##enumerator] = #name,
+    PRIMITIVES(X)
+#undef X
+};
+
+static const char *const mode_by_rounding[] = {
+    [ROUND_BY_MODE] = "mode",
+    [ROUND_NEAREST] = "0",
+    [ROUND_TOWARD_ZERO] = "FOLD_ROUND_TOWARD_ZERO",
+};
+
+// Under a `bits` of 0, every width is printed as a number.
+static void put_width(Text *out, unsigned width, unsigned bits) {
+    if (width == bits)
+        text_puts(out, "bits, ");
+    else
+        hn_text_printf(out, "%u, ", width);
+}
+
+static void put_node(Text *out, const OpInfo *op, const Meaning *meaning, const Node *node, unsigned bits) {
+    unsigned value = (unsigned)node->value;
+    if (node->primitive == PRIM_CONSTANT) {
+        hn_text_printf(out, "0x%llxU", (unsigned long long)node->value);
+    } else if (node->primitive == PRIM_SOURCE && op->sources[value / MAX_COMPONENTS].components) {
+        hn_text_printf(out, "sources[%u][%u]", value / MAX_COMPONENTS, value % MAX_COMPONENTS);
+    } else if (node->primitive == PRIM_SOURCE) {
+        hn_text_printf(out, "sources[%u][i]", value / MAX_COMPONENTS);
+    } else {
+        hn_text_printf(out, "prim_%s((PrimShape){", primitive_names[node->primitive]);
+        put_width(out, node->bits, bits);
+        put_width(out, meaning->nodes[node->operands[0]].bits, bits);
+        hn_text_printf(out, "%s, %u}", mode_by_rounding[node->rounding], value);
+        for (unsigned k = 0; k < 3 && node->operands[k] != NO_NODE; k++)
+            hn_text_printf(out, ", v%u", node->operands[k]);
+        text_puts(out, ")");
+    }
+}
+
+static const char *body_text(Arena *arena, const OpInfo *op, unsigned width, unsigned bits) {
+    const Meaning *meaning = op->meanings[width_index(width)];
+    bool *needed = ARENA_NEW(arena, bool, meaning->node_count);
+    for (unsigned i = 0; i < meaning->result_count; i++)
+        needed[meaning->results[i]] = true;
+    for (unsigned i = meaning->node_count; i--;)
+        for (unsigned k = 0; needed[i] && k < 3 && meaning->nodes[i].operands[k] != NO_NODE; k++)
+            needed[meaning->nodes[i].operands[k]] = true;
+
+    Text out = {.arena = arena};
+    text_puts(&out, op->result.components ? "{\n" : "for (unsigned i = 0; i < components; i++) {\n");
+    for (unsigned i = 0; i < meaning->node_count; i++) {
+        if (needed[i]) {
+            hn_text_printf(&out, "        uint64_t v%u = ", i);
+            put_node(&out, op, meaning, &meaning->nodes[i], bits);
+            text_puts(&out, ";\n");
+        }
+    }
+    if (!op->result.components)
+        hn_text_printf(&out, "        result[i] = v%u;\n", meaning->results[0]);
+    for (unsigned i = 0; i < op->result.components; i++)
+        hn_text_printf(&out, "        result[%u] = v%u;\n", i, meaning->results[i]);
+    text_puts(&out, "    }\n");
+    return text_string(&out);
+}
+
+// The widths that read the same as `bits` does.
+static unsigned widths_like(const OpInfo *op, const char *const *bodies, unsigned bits) {
+    unsigned group = 0;
+    for (int other = -1; (other = op_next_width(op, other)) >= 0;)
+        if (strcmp(bodies[width_index(bits)], bodies[width_index((unsigned)other)]) == 0)
+            group |= (unsigned)other;
+    return group;
+}
+
+// Nearly all that is folded is 32-bit arithmetic in the default mode, so short bodies get a copy for that.
+static bool deserves_fast_copy(const OpInfo *op) {
+    enum { SHORT_MEANING = 8 };
+    return (op->widths & 32) && !op->result.components && !(op->properties & OP_USES_LIBM) &&
+           op->result.base == BASE_FLOAT && op->meanings[width_index(32)]->node_count <= SHORT_MEANING;
+}
+
+static const char *function_text(Arena *arena, const OpInfo *op) {
+    const char *bodies[WIDTH_COUNT] = {0};
+    for (int bits = -1; (bits = op_next_width(op, bits)) >= 0;)
+        bodies[width_index((unsigned)bits)] = body_text(arena, op, (unsigned)bits, (unsigned)bits);
+    Text out = {.arena = arena};
+    if (deserves_fast_copy(op))
+        hn_text_printf(&out, "    if (bits == 32 && !mode) %s    else\n", body_text(arena, op, 32, 0));
+    unsigned left = op->widths;
+    do {
+        unsigned first = left & -left, group = widths_like(op, bodies, first);
+        left &= ~group;
+        text_puts(&out, "    ");
+        if (left)
+            hn_text_printf(&out, "if (bits & %u) ", group);
+        text_puts(&out, group == first ? body_text(arena, op, first, 0) : bodies[width_index(first)]);
+        text_puts(&out, left ? "    else\n" : "");
+    } while (left);
+    return text_string(&out);
+}
+
+static void put_type(Text *out, OpType type) {
+    hn_text_printf(out, "{%u, %u, %u}, ", type.base, type.bits, type.components);
+}
+
+static void put_table(Text *out, const OpTable *table, const char *const *folder_names) {
+    text_puts(out, "\nstatic const OpInfo ops[] = {\n");
+    for (uint32_t i = 0; i < table->count; i++) {
+        const OpInfo *op = &table->ops[i];
+        hn_text_printf(out, "    {\"%s\", fold_%s, NULL, %u, %u, %u, ", op->name, folder_names[i],
+                       op->properties, op->widths, op->source_count);
+        put_type(out, op->result);
+        text_puts(out, "{");
+        for (unsigned k = 0; k < op->source_count; k++)
+            put_type(out, op->sources[k]);
+        text_puts(out, "}},\n");
+    }
+    text_puts(out, "};\n\nstatic const OpName names[] = {\n");
+    for (uint32_t i = 0; i < table->name_count; i++)
+        hn_text_printf(out, "    {\"%s\", %u},\n", table->names[i].name, (unsigned)table->names[i].op);
+    hn_text_printf(out, "};\n\nconst OpTable hn_builtin_ops = {ops, %u, names, %u};\n",
+                   (unsigned)table->count, (unsigned)table->name_count);
+}
+
+void generate_op_folders(Generator *g) {
+    const OpTable *table = &g->ops.table;
+    const char **functions = ARENA_NEW(g->arena, const char *, table->count);
+    const char **folder_names = ARENA_NEW(g->arena, const char *, table->count);
+    text_puts(&g->out, "#include \"lang/primitives.h\"\n\n"
+                       "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n\n"
+                       "#define FOLDER(name) static void fold_##name(const OpInfo *op, unsigned bits, \\\n"
+                       "    unsigned components, unsigned mode, const uint64_t *const sources[], \\\n"
+                       "    uint64_t *restrict result)\n");
+    for (uint32_t i = 0; i < table->count; i++) {
+        functions[i] = function_text(g->arena, &table->ops[i]);
+        uint32_t same = 0;
+        while (strcmp(functions[same], functions[i]) != 0)
+            same++;
+        folder_names[i] = table->ops[same].name;
+        Location at = g->ops.entries.items[i].at;
+        if (same == i)
+            hn_text_printf(&g->out, "\n// line %u of its file in ops/\nFOLDER(%s) {\n%s}\n",
+                           (unsigned)at.line, folder_names[i], functions[i]);
+    }
+    put_table(&g->out, table, folder_names);
+}
