@@ -11,6 +11,8 @@ BUILD = Path(os.environ.setdefault("HONE_BUILD", str(Path(HONE).parent)))
 SANITIZED = bool(os.environ.get("HONE_SANITIZE"))
 TARGET = "vulkan1.2"
 LEVELS = ("-O", "-Os", "-O0")
+PASSES = ("inline", "localize", "split", "promote", "simplify", "rules", "memory", "flatten", "unroll",
+          "narrow", "prune")
 
 
 class ToolFailure(AssertionError):
@@ -48,8 +50,8 @@ def compile_text(source, stage="comp", *flags, target=TARGET):
         return compile_file(path, *flags, target=target)
 
 
-def optimize(module, *flags):
-    return call(HONE, "opt", *flags, "-", "-o", "-", stdin=module)
+def optimize(module, *flags, **options):
+    return call(HONE, "opt", *flags, "-", "-o", "-", stdin=module, **options)
 
 
 def validate(module, target=TARGET):

@@ -1,0 +1,1 @@
+"""Random compute shaders whose results Vulkan defines to the bit, and the check of hone against them."""
