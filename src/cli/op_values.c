@@ -180,7 +180,7 @@ static void put_float(Text *out, uint64_t value, unsigned bits) {
     hn_text_printf(out, "%s%s", digits, strpbrk(digits, ".en") ? "" : ".0");
 }
 
-static void put_value(Text *out, unsigned base, unsigned bits, uint64_t value) {
+void hn_put_value(Text *out, unsigned base, unsigned bits, uint64_t value) {
     bool negative = base == BASE_INT && top_bit(value, bits);
     if (base == BASE_FLOAT)
         put_float(out, value, bits);
@@ -197,7 +197,7 @@ const char *hn_call_answer(Arena *arena, OpCall *call) {
     Text out = {.arena = arena};
     for (unsigned i = 0; i < count; i++) {
         text_puts(&out, i ? "," : "");
-        put_value(&out, call->op->result.base, bits, result[i]);
+        hn_put_value(&out, call->op->result.base, bits, result[i]);
     }
     for (unsigned i = 0; i < count; i++)
         hn_text_printf(&out, "%s0x%0*llx", i ? "," : " (", (int)(bits + 3) / 4,

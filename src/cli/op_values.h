@@ -3,6 +3,7 @@
 #ifndef HONE_CLI_OP_VALUES_H
 #define HONE_CLI_OP_VALUES_H
 
+#include "base/text.h"
 #include "lang/op_set.h"
 
 // An opcode with constant sources.
@@ -30,6 +31,9 @@ void hn_call_add_sources(Arena *arena, OpCall *call, const char *text, bool raw)
 
 // Folds the call, with scalars broadcast, and returns the number of components.
 unsigned hn_call_fold(Arena *arena, OpCall *call, uint64_t result[MAX_COMPONENTS]);
+
+// One component as a value, as in "1.5". `base` is a BaseType.
+void hn_put_value(Text *out, unsigned base, unsigned bits, uint64_t value);
 
 // The folded call as values and then bits, as in "1.5 (0x3fc00000)".
 const char *hn_call_answer(Arena *arena, OpCall *call);

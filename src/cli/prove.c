@@ -1,0 +1,173 @@
+// `hone prove`: reads rules, finds the solvers and the cache, and has every rule proved.
+#define _GNU_SOURCE
+#include <getopt.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/op_values.h"
+#include "cli/prove_report.h"
+#include "lang/number.h"
+
+enum { MOST_JOBS = 1024, DEFAULT_SECONDS = 10, MOST_SECONDS = 36000 };
+
+static const char help[] =
+    "usage: hone prove [OPTIONS] [FILE.rules...]\n\n"
+    "Proves the rules in the files, or else the built-in ones. Ends with status 1 if any is refuted.\n\n"
+    "  -j, --jobs N           threads (default: one for each processor)\n"
+    "  -t, --timeout SECONDS  solver time for each width of a rule (default: 10); 0 uses no solver\n"
+    "  -v, --verbose          also list the rules that are proved or real\n"
+    "  --json                 print an object for each rule, one to a line\n"
+    "  --ops FILE             add the opcodes of an .ops file\n"
+    "  --cache FILE           where results are kept (default: ~/.cache/hone-proofs)\n"
+    "  --no-cache             neither read nor write it\n\n"
+    "example: hone prove my.rules\n";
+
+typedef struct Request {
+    char **files; // ends with NULL
+    const char *cache_path;
+    bool no_cache;
+    Prover prover;
+    Report report;
+} Request;
+
+static bool read_rules(Request *request, RuleSet *rules) {
+    for (char **path = request->files; *path; path++) {
+        size_t size;
+        char *text = hn_read_file(*path, &size);
+        if (!text)
+            return false;
+        const char *copy = hn_arena_string(rules->arena, text, size);
+        free(text);
+        hn_rules_parse(rules, hn_input_name(*path), copy, size);
+    }
+    return true;
+}
+
+static bool find_solvers(Tools *tools, Arena *arena) {
+    for (Solver solver = 0; solver < SOLVER_COUNT; solver++)
+        tools->has_solver[solver] = hn_solver_works(solver, arena);
+    if (!tools->has_solver[SOLVER_Z3] && !tools->has_solver[SOLVER_CVC5])
+        return hn_complain(
+            "prove needs z3 or cvc5 on the PATH, and does best with both: apt install z3 cvc5");
+    for (Solver solver = 0; solver < SOLVER_COUNT; solver++)
+        if (!tools->has_solver[solver])
+            hn_complain("warning: without %s fewer rules may be proved: apt install %s",
+                        hn_solver_name(solver), hn_solver_name(solver));
+    return true;
+}
+
+static const char *default_cache_path(Arena *arena) {
+    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    Text path = {.arena = arena};
+    if (caches && *caches)
+        text_puts(&path, caches);
+    else if (home)
+        hn_text_printf(&path, "%s/.cache", home);
+    else
+        return NULL;
+    mkdir(text_string(&path), S_IRWXU);
+    text_puts(&path, "/hone-proofs");
+    return text_string(&path);
+}
+
+// A cache only saves time, so proofs go on without one that cannot be opened.
+static Cache *open_cache(const Request *request, Arena *arena) {
+    const char *path = request->no_cache     ? NULL
+                       : request->cache_path ? request->cache_path
+                                             : default_cache_path(arena);
+    const char *problem;
+    Cache *cache = hn_cache_open(path, &problem);
+    if (!cache && path) {
+        hn_complain("warning: %s: %s; going on without a cache", path, problem);
+        cache = hn_cache_open(NULL, &problem);
+    }
+    if (!cache)
+        hn_fail(arena->failure, HONE_ERROR_OUT_OF_MEMORY, "%s", problem);
+    return cache;
+}
+
+static void prove(const OpSet *ops, void *context) {
+    Request *request = context;
+    Prover *prover = &request->prover;
+    Report *report = &request->report;
+    RuleSet rules = {.arena = ops->arena, .ops = &ops->table};
+    if (!read_rules(request, &rules) || (prover->seconds > 0 && !find_solvers(&prover->tools, ops->arena))) {
+        report->failed = true;
+        return;
+    }
+    prover->ops = ops;
+    prover->tools.cache = open_cache(request, ops->arena);
+    report->arena = ops->arena;
+    report->rule_count = rules.rules.count;
+    report->shows_progress = isatty(STDERR_FILENO);
+    Listener listener = hn_report_listener(report);
+    hn_prove_all(prover, &rules, &listener);
+    hn_cache_close(prover->tools.cache);
+    hn_report_summary(report);
+}
+
+static unsigned processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+static bool parse_jobs(const char *text, unsigned *jobs) {
+    uint64_t value;
+    if (!hn_parse_integer(text, &value) || value < 1 || value > MOST_JOBS)
+        return hn_complain("--jobs takes a number from 1 to %d, not '%s'", MOST_JOBS, text);
+    *jobs = (unsigned)value;
+    return true;
+}
+
+static bool parse_seconds(const char *text, double *seconds) {
+    return (hn_parse_real(text, seconds) && *seconds <= MOST_SECONDS) ||
+           hn_complain("--timeout takes seconds from 0 to %d, not '%s'", MOST_SECONDS, text);
+}
+
+static int run(int argc, char **argv, char **op_files) {
+    static const struct option options[] = {{"jobs", required_argument, NULL, 'j'},
+                                            {"timeout", required_argument, NULL, 't'},
+                                            {"verbose", no_argument, NULL, 'v'},
+                                            {"json", no_argument, NULL, 'J'},
+                                            {"ops", required_argument, NULL, 'p'},
+                                            {"cache", required_argument, NULL, 'c'},
+                                            {"no-cache", no_argument, NULL, 'n'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    Request request = {.prover = {.tools.threads = processor_count(), .seconds = DEFAULT_SECONDS}};
+    char **next_file = op_files;
+    bool understood = true;
+    for (int option; understood && (option = getopt_long(argc, argv, "j:t:vh", options, NULL)) != -1;) {
+        switch (option) {
+        case 'j': understood = parse_jobs(optarg, &request.prover.tools.threads); break;
+        case 't': understood = parse_seconds(optarg, &request.prover.seconds); break;
+        case 'v': request.report.verbose = true; break;
+        case 'J': request.report.as_json = true; break;
+        case 'p': *next_file++ = optarg; break;
+        case 'c': request.cache_path = optarg; break;
+        case 'n': request.no_cache = true; break;
+        case 'h': fputs(help, stdout); return EXIT_SUCCESS;
+        default: understood = false;
+        }
+    }
+    if (!understood)
+        return EXIT_USAGE;
+    *next_file = NULL;
+    request.files = argv + optind;
+    int status = hn_with_op_set(op_files, prove, &request);
+    const Report *report = &request.report;
+    return status ? status
+                  : report->failed || report->counts[VERDICT_REFUTED] || report->counts[VERDICT_ERROR];
+}
+
+int hn_prove_command(int argc, char **argv) {
+    char **op_files = hn_grow(NULL, (size_t)argc * sizeof(char *));
+    int status = run(argc, argv, op_files);
+    free(op_files);
+    return status;
+}

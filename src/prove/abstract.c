@@ -1,0 +1,230 @@
+// The lemmas hold when rounding to nearest and toward zero, and a test checks each against the folder. Those
+// of the transcendentals are what C's Annex F promises, and their ranges.
+#include "prove/abstract.h"
+
+enum { MOST_CONGRUENT_GATES = 48 };
+
+static Ref implies(Formula *f, Ref premise, Ref conclusion) {
+    return either(f, negation(f, premise), conclusion);
+}
+
+static Ref same(Formula *f, Ref a, Ref b) {
+    return binary(f, PRIM_EQ, a, b);
+}
+
+static Ref is_zero(Formula *f, Ref a) {
+    return float_equals(f, a, 0);
+}
+
+static Ref sign(Formula *f, Ref a) {
+    return unary(f, PRIM_SIGN_BIT, a);
+}
+
+static Ref at_most(Formula *f, Ref a, Ref b) {
+    return binary(f, PRIM_FLE, a, b);
+}
+
+static Ref no_larger(Formula *f, Ref a, Ref b) {
+    return at_most(f, unary(f, PRIM_FABS, a), unary(f, PRIM_FABS, b));
+}
+
+static Ref all_of(Formula *f, const Ref *facts, size_t count) {
+    Ref all = ALWAYS;
+    for (size_t i = 0; i < count; i++)
+        all = both(f, all, facts[i]);
+    return all;
+}
+
+// These three say what follows for a result that is not NaN, and are used with the operands either way round.
+static Ref addend_lemmas(Formula *f, Ref a, Ref b, Ref sum) {
+    Ref zero = float_like(f, a, 0);
+    Ref facts[] = {
+        implies(f, at_most(f, zero, a), at_most(f, b, sum)),
+        implies(f, at_most(f, a, zero), at_most(f, sum, b)),
+        implies(f, is_infinite(f, a), same(f, sum, a)),
+    };
+    return all_of(f, facts, COUNT_OF(facts));
+}
+
+static Ref factor_lemmas(Formula *f, Ref a, Ref b, Ref product) {
+    Ref one = float_like(f, a, 1);
+    Ref facts[] = {
+        implies(f, is_zero(f, a), is_zero(f, product)),
+        implies(f, is_infinite(f, a), is_infinite(f, product)),
+        implies(f, no_larger(f, a, one), no_larger(f, product, b)),
+        implies(f, no_larger(f, one, a), no_larger(f, b, product)),
+    };
+    return all_of(f, facts, COUNT_OF(facts));
+}
+
+static Ref divisor_lemmas(Formula *f, Ref a, Ref b, Ref quotient) {
+    Ref one = float_like(f, a, 1);
+    Ref facts[] = {
+        implies(f, either(f, is_zero(f, a), is_infinite(f, b)), is_zero(f, quotient)),
+        implies(f, either(f, is_infinite(f, a), is_zero(f, b)), is_infinite(f, quotient)),
+        implies(f, no_larger(f, b, one), no_larger(f, a, quotient)),
+        implies(f, no_larger(f, one, b), no_larger(f, quotient, a)),
+    };
+    return all_of(f, facts, COUNT_OF(facts));
+}
+
+// `result` is NaN just when `invalid`, and otherwise `facts` hold.
+static Ref nan_or(Formula *f, Ref result, Ref invalid, Ref facts) {
+    return choose(f, invalid, is_nan(f, result), but_not(f, facts, is_nan(f, result)));
+}
+
+static Ref sum_lemmas(Formula *f, Ref a, Ref b, Ref sum) {
+    Ref minus_b = unary(f, PRIM_FNEG, b), opposite = binary(f, PRIM_FEQ, a, minus_b);
+    Ref invalid = either(f, either(f, is_nan(f, a), is_nan(f, b)), both(f, is_infinite(f, a), opposite));
+    Ref facts[] = {
+        addend_lemmas(f, a, b, sum),
+        addend_lemmas(f, b, a, sum),
+        same(f, is_zero(f, sum), opposite),
+        same(f, sign(f, sum), either(f, binary(f, PRIM_FLT, a, minus_b), both(f, sign(f, a), sign(f, b)))),
+    };
+    return nan_or(f, sum, invalid, all_of(f, facts, COUNT_OF(facts)));
+}
+
+static Ref invalid_product(Formula *f, Ref a, Ref b) {
+    Ref clash =
+        either(f, both(f, is_zero(f, a), is_infinite(f, b)), both(f, is_infinite(f, a), is_zero(f, b)));
+    return either(f, either(f, is_nan(f, a), is_nan(f, b)), clash);
+}
+
+static Ref product_lemmas(Formula *f, Primitive primitive, Ref a, Ref b, Ref result) {
+    Ref signs = same(f, sign(f, result), binary(f, PRIM_XOR, sign(f, a), sign(f, b)));
+    if (primitive == PRIM_FMUL) {
+        Ref sizes = both(f, factor_lemmas(f, a, b, result), factor_lemmas(f, b, a, result));
+        return nan_or(f, result, invalid_product(f, a, b), both(f, signs, sizes));
+    }
+    Ref clash =
+        either(f, both(f, is_zero(f, a), is_zero(f, b)), both(f, is_infinite(f, a), is_infinite(f, b)));
+    Ref invalid = either(f, either(f, is_nan(f, a), is_nan(f, b)), clash);
+    return nan_or(f, result, invalid, both(f, signs, divisor_lemmas(f, a, b, result)));
+}
+
+static Ref fused_lemmas(Formula *f, Ref a, Ref b, Ref c, Ref result) {
+    Ref is_minus = binary(f, PRIM_XOR, sign(f, a), sign(f, b));
+    Ref is_endless = either(f, is_infinite(f, a), is_infinite(f, b));
+    Ref clash = both(f, both(f, is_endless, is_infinite(f, c)), binary(f, PRIM_XOR, is_minus, sign(f, c)));
+    Ref vanishes = either(f, is_zero(f, a), is_zero(f, b));
+    Ref facts[] = {
+        implies(f, either(f, vanishes, is_minus), at_most(f, result, c)),
+        implies(f, either(f, vanishes, negation(f, is_minus)), at_most(f, c, result)),
+        implies(f, both(f, vanishes, is_zero(f, c)), same(f, sign(f, result), both(f, is_minus, sign(f, c)))),
+    };
+    Ref invalid = either(f, either(f, invalid_product(f, a, b), is_nan(f, c)), clash);
+    return nan_or(f, result, invalid, all_of(f, facts, COUNT_OF(facts)));
+}
+
+static Ref maps(Formula *f, Ref a, double from, Ref result, double to) {
+    return implies(f, float_equals(f, a, from), same(f, result, float_like(f, result, to)));
+}
+
+static Ref root_lemmas(Formula *f, Ref a, Ref root) {
+    Ref facts[] = {same(f, sign(f, root), sign(f, a)), same(f, is_zero(f, root), is_zero(f, a)),
+                   same(f, is_infinite(f, root), is_infinite(f, a))};
+    return nan_or(f, root, either(f, is_nan(f, a), is_negative(f, a)), all_of(f, facts, COUNT_OF(facts)));
+}
+
+static Ref libm_lemmas(Formula *f, LibmFunction function, Ref a, Ref b, Ref result) {
+    Ref one = float_like(f, a, 1), out_of_range = either(f, is_nan(f, a), is_negative(f, a));
+    switch (function) {
+    case LIBM_SIN:
+    case LIBM_COS:
+        return nan_or(f, result, either(f, is_nan(f, a), is_infinite(f, a)), no_larger(f, result, one));
+    case LIBM_EXP:
+    case LIBM_EXP2:
+        return nan_or(f, result, is_nan(f, a), but_not(f, maps(f, a, 0, result, 1), sign(f, result)));
+    case LIBM_LOG:
+    case LIBM_LOG2:
+        return nan_or(f, result, out_of_range,
+                      both(f, maps(f, a, 1, result, 0), maps(f, a, 0, result, -INFINITY)));
+    case LIBM_RSQRT: return nan_or(f, result, out_of_range, same(f, sign(f, result), sign(f, a)));
+    case LIBM_POW: {
+        Ref is_one = either(f, is_zero(f, b), float_equals(f, a, 1));
+        Ref otherwise = implies(f, either(f, is_nan(f, a), is_nan(f, b)), is_nan(f, result));
+        return both(f, choose(f, is_one, same(f, result, one), otherwise),
+                    implies(f, float_equals(f, b, 1), same(f, result, a)));
+    }
+    case LIBM_ATAN2: return same(f, is_nan(f, result), either(f, is_nan(f, a), is_nan(f, b)));
+    default: return implies(f, is_nan(f, a), is_nan(f, result));
+    }
+}
+
+static Ref integer_lemmas(Formula *f, Primitive primitive, Ref a, Ref b, Ref result) {
+    Ref by_zero = with_integer(f, PRIM_EQ, b, 0);
+    switch (primitive) {
+    case PRIM_UDIV: return either(f, by_zero, negation(f, binary(f, PRIM_ULT, a, result)));
+    case PRIM_UREM: return either(f, by_zero, binary(f, PRIM_ULT, result, b));
+    case PRIM_SDIV:
+    case PRIM_SREM: return ALWAYS;
+    default:
+        return implies(f, either(f, by_zero, with_integer(f, PRIM_EQ, a, 0)),
+                       with_integer(f, PRIM_EQ, result, 0));
+    }
+}
+
+Ref hn_lemmas(Formula *formula, Gate gate, Ref result) {
+    Ref a = gate.operands[0], b = gate.operands[1];
+    switch (gate.primitive) {
+    case PRIM_FADD: return sum_lemmas(formula, a, b, result);
+    case PRIM_FMUL:
+    case PRIM_FDIV: return product_lemmas(formula, gate.primitive, a, b, result);
+    case PRIM_FMA: return fused_lemmas(formula, a, b, gate.operands[2], result);
+    case PRIM_FSQRT: return root_lemmas(formula, a, result);
+    case PRIM_LIBM1:
+    case PRIM_LIBM2: return libm_lemmas(formula, (LibmFunction)gate.value, a, b, result);
+    default:
+        return gate.primitive >= PRIM_MUL && gate.primitive <= PRIM_SREM
+                   ? integer_lemmas(formula, gate.primitive, a, b, result)
+                   : ALWAYS;
+    }
+}
+
+typedef struct Forgotten {
+    Gate gate;
+    Ref result;
+} Forgotten;
+
+typedef struct Abstracter {
+    Abstraction abstraction;
+    Ref known;
+    VECTOR(Forgotten) forgotten;
+} Abstracter;
+
+static bool is_costly(const Formula *f, Gate gate) {
+    if (gate.primitive >= PRIM_MUL && gate.primitive <= PRIM_SREM)
+        return !is_constant(f, gate.operands[1]);
+    return gate.primitive >= PRIM_FADD && gate.primitive <= PRIM_FSQRT;
+}
+
+static Ref congruence(Formula *f, Forgotten x, Forgotten y) {
+    const Ref *p = x.gate.operands, *q = y.gate.operands;
+    if (x.gate.primitive != y.gate.primitive || x.gate.bits != y.gate.bits || x.gate.value != y.gate.value ||
+        x.gate.rounding != y.gate.rounding || gate_at(f, p[0]).bits != gate_at(f, q[0]).bits)
+        return ALWAYS;
+    Ref alike = both(f, same(f, p[0], q[0]), same(f, p[1], q[1])); // unused operands are the same gate
+    if (is_commutative(x.gate.primitive))
+        alike = either(f, alike, both(f, same(f, p[0], q[1]), same(f, p[1], q[0])));
+    return implies(f, both(f, alike, same(f, p[2], q[2])), same(f, x.result, y.result));
+}
+
+static Ref forget(Formula *f, Ref old, Gate gate, void *context) {
+    (void)old;
+    Abstracter *a = context;
+    if (gate.primitive < PRIM_LIBM1 && (a->abstraction == ABSTRACT_LIBM || !is_costly(f, gate)))
+        return hn_gate(f, gate);
+    Forgotten new = {gate, hn_input(f, gate.bits, gate.is_float)};
+    a->known = both(f, a->known, hn_lemmas(f, gate, new.result));
+    for (uint32_t i = 0; i < MIN(a->forgotten.count, MOST_CONGRUENT_GATES); i++)
+        a->known = both(f, a->known, congruence(f, a->forgotten.items[i], new));
+    VECTOR_PUSH(f->arena, a->forgotten, new);
+    return new.result;
+}
+
+Ref hn_abstract(Formula *formula, Ref goal, Abstraction abstraction) {
+    Abstracter abstracter = {abstraction, .known = ALWAYS};
+    Ref abstract = hn_rebuild(formula, goal, forget, &abstracter);
+    return abstracter.forgotten.count ? both(formula, abstract, abstracter.known) : goal;
+}

@@ -1,0 +1,181 @@
+// Samples come first, since they refute most wrong rules at once. Then the goal is put to the solvers in
+// several forms, since each is quick on some goals and hopeless on others: briefly at first, and then for the
+// rest of the time. Between the two rounds, a goal with few input bits is tried on every input.
+#include "prove/decide.h"
+
+#include "prove/abstract.h"
+#include "prove/search.h"
+#include "prove/smt.h"
+#include "prove/split.h"
+
+enum { FIRST_BATCHES = 8, LATER_BATCHES = 256 };
+
+static const double INSTANT_SECONDS = 0.01; // about what it takes to start a solver
+static const double BRIEF_SECONDS = 0.25;
+static const double SEARCH_ALLOWANCE = 2; // a search is sure to end, so it may take this many time limits
+
+typedef struct Attempt {
+    const char *query;
+    Words asked;
+    Solver solver;
+    bool is_spent; // more time would not help
+} Attempt;
+
+typedef struct Decider {
+    const Tools *tools;
+    Question *question;
+    VECTOR(Attempt) attempts;
+    double seconds_left;
+} Decider;
+
+static bool goal_holds(const Question *q) {
+    Batch batch = hn_batch(q->formula, &q->goal, 1);
+    for (uint32_t i = 0; i < batch.inputs.count; i++) {
+        Gate input = gate_at(q->formula, batch.inputs.items[i]);
+        batch.lanes[batch.inputs.items[i]][0] = q->inputs[input.value] &= all_ones(input.bits);
+    }
+    hn_batch_run(&batch);
+    return batch.lanes[q->goal][0];
+}
+
+static bool read_model(const Question *q, const Attempt *attempt, const char *reply) {
+    for (uint32_t i = 0; i < attempt->asked.count; i++) {
+        uint64_t value, index = gate_at(q->formula, attempt->asked.items[i]).value;
+        if (!hn_solver_next_value(&reply, &value))
+            return false;
+        if (index < q->input_count)
+            q->inputs[index] = value;
+    }
+    return true;
+}
+
+static Finding ask(Decider *d, Attempt *attempt, double seconds) {
+    Question *q = d->question;
+    Text reply = {.arena = q->formula->arena};
+    Answer answer = hn_solver_ask(attempt->solver, attempt->query, seconds, &reply);
+    if (answer == ANSWER_UNSAT)
+        return FOUND_IMPOSSIBLE;
+    if (answer == ANSWER_SAT && !q->over_reals && read_model(q, attempt, text_string(&reply)) &&
+        goal_holds(q))
+        return FOUND_INPUTS;
+    if (answer == ANSWER_ERROR) {
+        Text error = {.arena = q->formula->arena};
+        const char *said = text_string(&reply);
+        hn_text_printf(&error, "%s: %.*s", hn_solver_name(attempt->solver), (int)strcspn(said, "\n"), said);
+        q->solver_error = text_string(&error);
+    }
+    attempt->is_spent = answer != ANSWER_UNKNOWN;
+    d->seconds_left -= attempt->is_spent ? 0 : seconds;
+    for (uint32_t i = 0; i < d->attempts.count && answer == ANSWER_SAT; i++)
+        d->attempts.items[i].is_spent |= d->attempts.items[i].query == attempt->query;
+    return FOUND_NOTHING;
+}
+
+static void plan(Decider *d, Ref goal, Theory theory, Solver first) {
+    Formula *f = d->question->formula;
+    Attempt attempt = {0};
+    attempt.query = hn_smt_query(f, goal, theory, &attempt.asked);
+    for (unsigned i = 0; i < SOLVER_COUNT && attempt.query; i++) {
+        attempt.solver = (first + i) % SOLVER_COUNT;
+        if (d->tools->has_solver[attempt.solver])
+            VECTOR_PUSH(f->arena, d->attempts, attempt);
+    }
+}
+
+static bool has_gate_between(const Formula *f, Ref goal, Primitive first, Primitive last) {
+    Words under = hn_gates_under(f, &goal, 1);
+    for (uint32_t i = 0; i < under.count; i++)
+        if (gate_at(f, under.items[i]).primitive >= first && gate_at(f, under.items[i]).primitive <= last)
+            return true;
+    return false;
+}
+
+static void plan_attempts(Decider *d) {
+    Formula *f = d->question->formula;
+    Ref goal = d->question->goal;
+    if (d->question->over_reals) {
+        plan(d, goal, THEORY_REALS, SOLVER_Z3);
+        return;
+    }
+    bool multiplies = has_gate_between(f, goal, PRIM_MUL, PRIM_SREM);
+    Solver first = has_gate_between(f, goal, PRIM_BITCAST, PRIM_LIBM2) ? SOLVER_CVC5 : SOLVER_Z3;
+    Ref split = hn_split(f, goal), likeliest = multiplies ? split : goal;
+    Ref precise = hn_abstract(f, likeliest, ABSTRACT_LIBM);
+    if (has_gate_between(f, likeliest, PRIM_FADD, PRIM_FSQRT) || multiplies) {
+        Ref abstract = hn_abstract(f, likeliest, ABSTRACT_COSTLY);
+        if (abstract != precise)
+            plan(d, abstract, THEORY_BITS, first);
+    }
+    plan(d, precise, THEORY_BITS, first);
+    if (multiplies)
+        plan(d, goal, THEORY_INTEGERS, SOLVER_Z3);
+    else if (split != goal)
+        plan(d, hn_abstract(f, split, ABSTRACT_LIBM), THEORY_BITS, first);
+}
+
+// Shares what time is left among the attempts, up to `most` each.
+static Finding run_round(Decider *d, double most) {
+    Finding finding = FOUND_NOTHING;
+    for (uint32_t i = 0; i < d->attempts.count && finding == FOUND_NOTHING; i++) {
+        unsigned waiting = 0;
+        for (uint32_t j = i; j < d->attempts.count; j++)
+            waiting += !d->attempts.items[j].is_spent;
+        if (!d->attempts.items[i].is_spent)
+            finding = ask(d, &d->attempts.items[i], fmin(most, d->seconds_left / waiting));
+    }
+    return finding;
+}
+
+static Finding search_all(const Tools *tools, const Question *q) {
+    return hn_search_all(q->formula, q->goal, tools->threads, q->inputs) ? FOUND_INPUTS : FOUND_IMPOSSIBLE;
+}
+
+static Finding work_hard(const Tools *tools, Question *q, double search_seconds) {
+    Decider d = {tools, q, .seconds_left = q->seconds};
+    plan_attempts(&d);
+    Finding finding = run_round(&d, BRIEF_SECONDS);
+    if (finding != FOUND_NOTHING)
+        return finding;
+    if (!q->over_reals && hn_search_samples(q->formula, q->goal, FLOATS_ANY, LATER_BATCHES, q->inputs))
+        return FOUND_INPUTS;
+    if (search_seconds <= SEARCH_ALLOWANCE * q->seconds)
+        return search_all(tools, q);
+    return d.seconds_left > BRIEF_SECONDS * d.attempts.count ? run_round(&d, INFINITY) : FOUND_NOTHING;
+}
+
+static bool recall(const Tools *tools, Question *q, CacheEntry *entry) {
+    if (!hn_cache_find(tools->cache, entry->key, entry))
+        return false;
+    if (entry->finding != FOUND_INPUTS)
+        return entry->finding == FOUND_IMPOSSIBLE || entry->seconds >= q->seconds;
+    memcpy(q->inputs, entry->inputs, MIN(entry->input_count, q->input_count) * sizeof *q->inputs);
+    return !q->over_reals && goal_holds(q);
+}
+
+Finding hn_decide(const Tools *tools, Question *question) {
+    const Formula *f = question->formula;
+    if (question->goal == NEVER)
+        return FOUND_IMPOSSIBLE;
+    CacheEntry entry = {.key = gate_at(f, question->goal).digest};
+    entry.key.high ^= question->over_reals;
+    if (recall(tools, question, &entry))
+        return entry.finding;
+
+    double search_seconds = question->over_reals ? INFINITY : hn_search_all_seconds(f, question->goal);
+    if (!question->over_reals &&
+        hn_search_samples(f, question->goal, FLOATS_ANY, FIRST_BATCHES, question->inputs))
+        return FOUND_INPUTS;
+    if (search_seconds <= INSTANT_SECONDS)
+        return search_all(tools, question);
+    if (question->seconds == 0)
+        return FOUND_NOTHING;
+
+    Finding finding = work_hard(tools, question, search_seconds);
+    bool all_tried =
+        tools->has_solver[SOLVER_Z3] && tools->has_solver[SOLVER_CVC5] && !question->solver_error;
+    if (finding != FOUND_NOTHING || all_tried)
+        hn_cache_add(tools->cache,
+                     &(CacheEntry){entry.key, finding, question->seconds,
+                                   finding == FOUND_INPUTS ? question->input_count : 0, question->inputs});
+    return finding;
+}

@@ -1,0 +1,301 @@
+// Puts each new gate in a normal form. Every proof trusts these identities, so they are few, each is exact
+// (but for which NaN an arithmetic gate gives), and a test compares them with the gates that they replace.
+//
+// The encoders rely on two results: a 1-bit value is an operand only of NOT, AND, OR, XOR and SELECT, and
+// rounding is never left to the mode.
+#include "prove/formula.h"
+
+static const Ref NO_MATCH = UINT32_MAX;
+
+static bool is(const Formula *f, Ref ref, Primitive primitive) {
+    return gate_at(f, ref).primitive == primitive;
+}
+
+static Ref operand(const Formula *f, Ref ref, unsigned index) {
+    return gate_at(f, ref).operands[index];
+}
+
+static bool equals(const Formula *f, Ref ref, uint64_t value) {
+    return is_constant(f, ref) && gate_at(f, ref).value == (value & all_ones(gate_at(f, ref).bits));
+}
+
+static bool are_complements(const Formula *f, Ref a, Ref b) {
+    return (is(f, a, PRIM_NOT) && operand(f, a, 0) == b) || (is(f, b, PRIM_NOT) && operand(f, b, 0) == a);
+}
+
+// The exponent of a constant power of two, or -1.
+static int exponent_of(const Formula *f, Ref ref) {
+    uint64_t value = gate_at(f, ref).value;
+    return is_constant(f, ref) && value && !(value & (value - 1)) ? __builtin_ctzll(value) : -1;
+}
+
+static Ref negative(Formula *f, Ref a) {
+    return binary(f, PRIM_SUB, constant(f, gate_at(f, a).bits, 0), a);
+}
+
+static Ref with_operand(Formula *f, Gate gate, unsigned index, Ref ref) {
+    gate.operands[index] = ref;
+    return hn_gate(f, gate);
+}
+
+static Ref simplify_logic(Formula *f, Gate gate) {
+    Ref a = gate.operands[0], b = gate.operands[1];
+    if (gate.primitive == PRIM_NOT)
+        return is(f, a, PRIM_NOT) ? operand(f, a, 0) : NO_MATCH;
+    if (gate.primitive == PRIM_XOR) {
+        if (a == b)
+            return constant(f, gate.bits, 0);
+        return equals(f, b, 0) ? a : equals(f, b, UINT64_MAX) ? negation(f, a) : NO_MATCH;
+    }
+    uint64_t neutral = gate.primitive == PRIM_AND ? UINT64_MAX : 0;
+    if (a == b || equals(f, b, neutral))
+        return a;
+    if (equals(f, b, ~neutral) || are_complements(f, a, b))
+        return constant(f, gate.bits, ~neutral);
+    return NO_MATCH;
+}
+
+// Rounds toward zero, so a negative dividend is biased first.
+static Ref divide_by_power_of_two(Formula *f, Ref a, int exponent) {
+    Ref biased = with_integer(f, PRIM_ADD, a, ((uint64_t)1 << exponent) - 1);
+    return with_integer(f, PRIM_ASHR, choose(f, with_integer(f, PRIM_SLT, a, 0), biased, a),
+                        (uint64_t)exponent);
+}
+
+static Ref simplify_signed_division(Formula *f, Gate gate) {
+    Ref a = gate.operands[0], b = gate.operands[1];
+    if (!is_constant(f, b))
+        return NO_MATCH;
+    bool below_zero = gate_at(f, b).value & sign_mask(gate.bits);
+    int exponent = exponent_of(f, below_zero ? negative(f, b) : b);
+    if (exponent < 0)
+        return NO_MATCH;
+    Ref quotient = divide_by_power_of_two(f, a, exponent);
+    if (gate.primitive == PRIM_SREM)
+        return binary(f, PRIM_SUB, a, with_integer(f, PRIM_SHL, quotient, (uint64_t)exponent));
+    return below_zero ? negative(f, quotient) : quotient;
+}
+
+static Ref simplify_arithmetic(Formula *f, Gate gate) {
+    Ref a = gate.operands[0], b = gate.operands[1];
+    int exponent = exponent_of(f, b);
+    switch (gate.primitive) {
+    case PRIM_SUB: return a == b ? constant(f, gate.bits, 0) : equals(f, b, 0) ? a : NO_MATCH;
+    case PRIM_MUL:
+        if (exponent >= 0)
+            return with_integer(f, PRIM_SHL, a, (uint64_t)exponent);
+        if (is_constant(f, b) && exponent_of(f, negative(f, b)) >= 0)
+            return negative(f, binary(f, PRIM_MUL, a, negative(f, b)));
+        return equals(f, b, 0) ? b : NO_MATCH;
+    case PRIM_UDIV: return exponent >= 0 ? with_integer(f, PRIM_LSHR, a, (uint64_t)exponent) : NO_MATCH;
+    case PRIM_UREM: return exponent >= 0 ? with_integer(f, PRIM_AND, a, gate_at(f, b).value - 1) : NO_MATCH;
+    default: return equals(f, b, 0) ? a : NO_MATCH; // ADD and the shifts
+    }
+}
+
+static Ref simplify_select(Formula *f, Gate gate) {
+    Ref condition = gate.operands[0], a = gate.operands[1], b = gate.operands[2];
+    if (is_constant(f, condition) || a == b)
+        return condition == NEVER ? b : a;
+    if (is(f, condition, PRIM_NOT))
+        return choose(f, operand(f, condition, 0), b, a);
+    if (is(f, a, PRIM_SELECT) && operand(f, a, 0) == condition)
+        return choose(f, condition, operand(f, a, 1), b);
+    if (is(f, b, PRIM_SELECT) && operand(f, b, 0) == condition)
+        return choose(f, condition, a, operand(f, b, 2));
+    if (a == ALWAYS || a == NEVER)
+        return a == ALWAYS ? either(f, condition, b) : but_not(f, b, condition);
+    if (b == ALWAYS || b == NEVER)
+        return b == ALWAYS ? either(f, negation(f, condition), a) : both(f, condition, a);
+    return NO_MATCH;
+}
+
+static Ref simplify_resize(Formula *f, Gate gate) {
+    Gate inner = gate_at(f, gate.operands[0]);
+    bool extended = inner.primitive == PRIM_ZEXT || inner.primitive == PRIM_SEXT;
+    if (inner.bits == gate.bits)
+        return gate.operands[0];
+    if (inner.primitive == gate.primitive)
+        return with_operand(f, gate, 0, inner.operands[0]);
+    if (gate.primitive != PRIM_TRUNC || !extended)
+        return NO_MATCH;
+    if (gate_at(f, inner.operands[0]).bits < gate.bits)
+        gate.primitive = inner.primitive;
+    return with_operand(f, gate, 0, inner.operands[0]);
+}
+
+static Ref simplify_bitcast(Formula *f, Gate gate) {
+    Gate inner = gate_at(f, gate.operands[0]);
+    if (inner.primitive == PRIM_BITCAST)
+        return inner.operands[0];
+    if (inner.primitive == PRIM_SOURCE && gate.is_float)
+        f->inputs.items[inner.value].read_as_float = true;
+    if (inner.primitive != PRIM_SELECT)
+        return NO_MATCH;
+    Ref a = read_as(f, inner.operands[1], gate.is_float), b = read_as(f, inner.operands[2], gate.is_float);
+    return choose(f, inner.operands[0], a, b);
+}
+
+// Takes a minus sign off a float, and says whether there was one.
+static bool strip_sign(Formula *f, Ref *ref) {
+    Gate gate = gate_at(f, *ref);
+    bool has_sign =
+        gate.primitive == PRIM_FNEG ||
+        (is_constant(f, *ref) && gate.value & sign_mask(gate.bits) && !float_is_nan(gate.value, gate.bits));
+    if (has_sign)
+        *ref = unary(f, PRIM_FNEG, *ref);
+    return has_sign;
+}
+
+// Both roundings are symmetric, so signs can move out of products and quotients.
+static Ref simplify_product(Formula *f, Gate gate) {
+    Ref *a = &gate.operands[0], *b = &gate.operands[1];
+    bool first = strip_sign(f, a), second = strip_sign(f, b);
+    if (gate.primitive == PRIM_FMA && first != second) {
+        if (gate_at(f, *a).digest.low > gate_at(f, *b).digest.low)
+            a = b, b = &gate.operands[0];
+        Ref negated = unary(f, PRIM_FNEG, *a), kept = *b;
+        gate.operands[0] = negated;
+        gate.operands[1] = kept;
+        return hn_gate_verbatim(f, gate);
+    }
+    if (first || second)
+        return first == second ? hn_gate(f, gate) : unary(f, PRIM_FNEG, hn_gate(f, gate));
+    if (gate.primitive == PRIM_FMA || !is(f, *a, PRIM_FABS) || !is(f, *b, PRIM_FABS))
+        return NO_MATCH;
+    *a = operand(f, *a, 0);
+    return unary(f, PRIM_FABS, with_operand(f, gate, 1, operand(f, *b, 0)));
+}
+
+static Ref simplify_float(Formula *f, Gate gate) {
+    Ref a = gate.operands[0];
+    Gate inner = gate_at(f, a);
+    bool negated = inner.primitive == PRIM_FNEG, sign_only = negated || inner.primitive == PRIM_FABS;
+    switch (gate.primitive) {
+    case PRIM_FSUB:
+        gate.primitive = PRIM_FADD;
+        return with_operand(f, gate, 1, unary(f, PRIM_FNEG, gate.operands[1]));
+    case PRIM_FNEG: return negated ? inner.operands[0] : NO_MATCH;
+    case PRIM_FABS: return sign_only ? with_operand(f, gate, 0, inner.operands[0]) : NO_MATCH;
+    case PRIM_FLUSH: return f->mode & FOLD_FLUSH_TO_ZERO ? NO_MATCH : a;
+    case PRIM_F_TO_F:
+        if (inner.primitive == PRIM_F_TO_F && gate_at(f, inner.operands[0]).bits < inner.bits &&
+            gate_at(f, inner.operands[0]).bits != gate.bits)
+            return with_operand(f, gate, 0, inner.operands[0]);
+        return sign_only ? unary(f, inner.primitive, with_operand(f, gate, 0, inner.operands[0])) : NO_MATCH;
+    default: // LIBM1
+        if (gate.value == LIBM_COS && sign_only)
+            return with_operand(f, gate, 0, inner.operands[0]);
+        if (gate.value == LIBM_SIN && negated)
+            return unary(f, PRIM_FNEG, with_operand(f, gate, 0, inner.operands[0]));
+        return NO_MATCH;
+    }
+}
+
+static Ref simplify_by_primitive(Formula *f, Gate gate) {
+    bool same = gate.operands[0] == gate.operands[1];
+    switch (gate.primitive) {
+    case PRIM_AND:
+    case PRIM_OR:
+    case PRIM_XOR:
+    case PRIM_NOT: return simplify_logic(f, gate);
+    case PRIM_ADD:
+    case PRIM_SUB:
+    case PRIM_MUL:
+    case PRIM_UDIV:
+    case PRIM_UREM:
+    case PRIM_SHL:
+    case PRIM_LSHR:
+    case PRIM_ASHR: return simplify_arithmetic(f, gate);
+    case PRIM_SDIV:
+    case PRIM_SREM: return simplify_signed_division(f, gate);
+    case PRIM_EQ: return same ? ALWAYS : NO_MATCH;
+    case PRIM_ULT:
+    case PRIM_SLT:
+    case PRIM_FLT: return same ? NEVER : NO_MATCH;
+    case PRIM_SELECT: return simplify_select(f, gate);
+    case PRIM_ZEXT:
+    case PRIM_SEXT:
+    case PRIM_TRUNC: return simplify_resize(f, gate);
+    case PRIM_BITCAST: return simplify_bitcast(f, gate);
+    case PRIM_FMUL:
+    case PRIM_FDIV:
+    case PRIM_FMA: return simplify_product(f, gate);
+    case PRIM_FSUB:
+    case PRIM_FNEG:
+    case PRIM_FABS:
+    case PRIM_FLUSH:
+    case PRIM_F_TO_F:
+    case PRIM_LIBM1: return simplify_float(f, gate);
+    default: return NO_MATCH;
+    }
+}
+
+static bool is_choice_of_constants(const Formula *f, Ref ref) {
+    return is(f, ref, PRIM_SELECT) && is_constant(f, operand(f, ref, 1)) &&
+           is_constant(f, operand(f, ref, 2));
+}
+
+// An operand that has only two values becomes a choice between two gates, where those are likely to fold.
+static Ref expand_choice(Formula *f, Gate gate) {
+    unsigned arity = hn_gate_arity(gate), unknown = 0;
+    for (unsigned i = 0; i < arity; i++)
+        unknown += !is_constant(f, gate.operands[i]) && !is_choice_of_constants(f, gate.operands[i]);
+    bool is_logic = gate.primitive >= PRIM_AND && gate.primitive <= PRIM_NOT;
+    bool is_product = gate.primitive == PRIM_MUL || gate.primitive == PRIM_FMUL || gate.primitive == PRIM_FMA;
+    for (unsigned i = 0; i < arity && gate.primitive != PRIM_SELECT; i++) {
+        Gate choice = gate_at(f, gate.operands[i]);
+        if (choice.bits == 1 && choice.primitive != PRIM_CONSTANT && !is_logic)
+            choice = (Gate){.operands = {gate.operands[i], ALWAYS, NEVER}};
+        else if (!is_choice_of_constants(f, gate.operands[i]) || (unknown && !is_product))
+            continue;
+        Ref chosen = with_operand(f, gate, i, choice.operands[1]);
+        return choose(f, choice.operands[0], chosen, with_operand(f, gate, i, choice.operands[2]));
+    }
+    return NO_MATCH;
+}
+
+static Ref fold(Formula *f, Gate gate) {
+    uint64_t values[3] = {0};
+    for (unsigned i = 0; i < hn_gate_arity(gate); i++) {
+        if (!is_constant(f, gate.operands[i]))
+            return NO_MATCH;
+        values[i] = gate_at(f, gate.operands[i]).value;
+    }
+    uint64_t value = hn_gate_apply(f, gate, values[0], values[1], values[2]);
+    return hn_gate_verbatim(f, (Gate){.bits = gate.bits, .is_float = gate.is_float, .value = value});
+}
+
+static Rounding rounding_of(const Formula *f, Gate gate) {
+    if (gate.primitive < PRIM_FADD || gate.primitive > PRIM_U_TO_F)
+        return gate.primitive >= PRIM_LIBM1 ? gate.rounding : ROUND_BY_MODE;
+    if (gate.primitive == PRIM_F_TO_F && gate_at(f, gate.operands[0]).bits < gate.bits)
+        return ROUND_NEAREST;
+    if (gate.rounding != ROUND_BY_MODE)
+        return gate.rounding;
+    return f->mode & FOLD_ROUND_TOWARD_ZERO ? ROUND_TOWARD_ZERO : ROUND_NEAREST;
+}
+
+// Constants go last, and the rest by digest, which does not depend on the order of making.
+static bool out_of_order(const Formula *f, Ref a, Ref b) {
+    if (is_constant(f, a) != is_constant(f, b))
+        return is_constant(f, a);
+    return gate_at(f, a).digest.low > gate_at(f, b).digest.low;
+}
+
+Ref hn_gate(Formula *formula, Gate gate) {
+    if (hn_gate_arity(gate) == 0)
+        return hn_gate_verbatim(formula, gate);
+    gate.rounding = (uint8_t)rounding_of(formula, gate);
+    Ref a = gate.operands[0], b = gate.operands[1];
+    if (is_commutative(gate.primitive) && out_of_order(formula, a, b)) {
+        gate.operands[0] = b;
+        gate.operands[1] = a;
+    }
+    Ref simpler = fold(formula, gate);
+    if (simpler == NO_MATCH)
+        simpler = expand_choice(formula, gate);
+    if (simpler == NO_MATCH)
+        simpler = simplify_by_primitive(formula, gate);
+    return simpler == NO_MATCH ? hn_gate_verbatim(formula, gate) : simpler;
+}
