@@ -6,11 +6,11 @@
 
 typedef struct Rewriter Rewriter;
 
-// For one sweep over one function, in the module's scratch arena: the built-in rules of the pass `simplify`,
-// then those of options->rules.
+// For one sweep over one function, in the module's scratch arena: the pass `simplify` of
+// options->rules, and then the built-in one.
 Rewriter *hn_simplify_rewriter(Module *m, const hone_options *options);
 
-// Tries the rules on an ALU instruction whose operands are resolved and already simplified. If one fires,
+// Tries the rules on an instruction whose operands are resolved and already simplified. If one fires,
 // the new instructions are put before `ref`, and the result, which has `ref`'s type, is returned; the sweep
 // then replaces `ref` and visits the new instructions, which folds and numbers them. Otherwise NO_REF.
 // The rewriter bounds the rewrites that can follow from one instruction. It may use the slots' `b`.
