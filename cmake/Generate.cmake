@@ -26,3 +26,7 @@ hone_generate(op_folders generated/op_folders.c)
 # Its loops run 1 to 4 times, so vectorising them would only add code.
 set_source_files_properties(${PROJECT_BINARY_DIR}/generated/op_folders.c PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O2;-fno-tree-vectorize>")
+
+file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*/*.rules)
+hone_generate(rule_tables generated/rule_tables.c ${rule_files})
+hone_generate(rule_text generated/rule_text.c ${rule_files})

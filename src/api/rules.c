@@ -107,7 +107,8 @@ hone_status hone_rules_add_ops(hone_rules *rules, const char *name, const char *
     return make_change((Change){rules, add_ops, name, text, size}, message);
 }
 
-hone_status hone_rules_add(hone_rules *rules, const char *name, const char *text, size_t size, hone_message *message) {
+hone_status hone_rules_add(hone_rules *rules, const char *name, const char *text, size_t size,
+                           hone_message *message) {
     return make_change((Change){rules, add_rules, name, text, size}, message);
 }
 

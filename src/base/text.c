@@ -21,3 +21,10 @@ void hn_text_printf(Text *text, const char *format, ...) {
     va_end(arguments);
     text->chars.count += (uint32_t)length;
 }
+
+void hn_text_c_bytes(Text *text, const void *bytes, size_t size) {
+    text_puts(text, "{");
+    for (size_t i = 0; i < size; i++)
+        hn_text_printf(text, "%s%u,", i % 32 ? "" : "\n", ((const unsigned char *)bytes)[i]);
+    text_puts(text, "0}");
+}

@@ -12,6 +12,9 @@ typedef struct Text {
 void hn_text_append(Text *text, const char *chars, size_t length);
 void hn_text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 
+// The bytes and a NUL, as the initialiser of a C array of unsigned char.
+void hn_text_c_bytes(Text *text, const void *bytes, size_t size);
+
 static inline void text_puts(Text *text, const char *string) {
     hn_text_append(text, string, strlen(string));
 }

@@ -7,6 +7,7 @@ int hn_spirv_opt_command(int argc, char **argv); // `hone opt`, doing only what 
 int hn_print_command(int argc, char **argv);
 int hn_eval_command(int argc, char **argv);
 int hn_ops_command(int argc, char **argv);
+int hn_rules_command(int argc, char **argv);
 int hn_prove_command(int argc, char **argv);
 
 #endif

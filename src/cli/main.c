@@ -15,6 +15,7 @@ static const struct Command {
 #endif
     {"eval", hn_eval_command, "fold an opcode on constants"},
     {"ops", hn_ops_command, "list or explain the opcodes"},
+    {"rules", hn_rules_command, "check rewrite rules, or turn them into C"},
     {"prove", hn_prove_command, "prove rewrite rules, or refute them"},
     {NULL, NULL, NULL},
 };

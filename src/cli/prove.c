@@ -11,6 +11,7 @@
 #include "cli/files.h"
 #include "cli/op_values.h"
 #include "cli/prove_report.h"
+#include "cli/rule_files.h"
 #include "lang/number.h"
 
 enum { MOST_JOBS = 1024, DEFAULT_SECONDS = 10, MOST_SECONDS = 36000 };
@@ -34,19 +35,6 @@ typedef struct Request {
     Prover prover;
     Report report;
 } Request;
-
-static bool read_rules(Request *request, RuleSet *rules) {
-    for (char **path = request->files; *path; path++) {
-        size_t size;
-        char *text = hn_read_file(*path, &size);
-        if (!text)
-            return false;
-        const char *copy = hn_arena_string(rules->arena, text, size);
-        free(text);
-        hn_rules_parse(rules, hn_input_name(*path), copy, size);
-    }
-    return true;
-}
 
 static bool find_solvers(Tools *tools, Arena *arena) {
     for (Solver solver = 0; solver < SOLVER_COUNT; solver++)
@@ -96,7 +84,7 @@ static void prove(const OpSet *ops, void *context) {
     Prover *prover = &request->prover;
     Report *report = &request->report;
     RuleSet rules = {.arena = ops->arena, .ops = &ops->table};
-    if (!read_rules(request, &rules) || (prover->seconds > 0 && !find_solvers(&prover->tools, ops->arena))) {
+    if (!hn_read_rule_files(&rules, request->files) || (prover->seconds > 0 && !find_solvers(&prover->tools, ops->arena))) {
         report->failed = true;
         return;
     }

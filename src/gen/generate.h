@@ -25,5 +25,7 @@ void put_upper_case(Text *out, const char *name);
 void generate_op_enum(Generator *g);
 void generate_op_folders(Generator *g);
 void generate_op_text(Generator *g);
+void generate_rule_tables(Generator *g);
+void generate_rule_text(Generator *g);
 
 #endif

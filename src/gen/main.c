@@ -11,6 +11,8 @@ static const struct Subcommand {
     {"op_enum", generate_op_enum},
     {"op_folders", generate_op_folders},
     {"op_text", generate_op_text},
+    {"rule_tables", generate_rule_tables},
+    {"rule_text", generate_rule_text},
 };
 
 typedef struct Job {

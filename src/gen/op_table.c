@@ -17,10 +17,9 @@ void generate_op_text(Generator *g) {
     text_puts(out, "#include \"lang/op_set.h\"\n");
     for (uint32_t i = 0; i < g->op_files.count; i++) {
         const OpFile *file = &g->op_files.items[i];
-        hn_text_printf(out, "\nstatic const unsigned char text%u[] = {", (unsigned)i);
-        for (size_t k = 0; k < file->size; k++)
-            hn_text_printf(out, "%s%u,", k % 32 ? "" : "\n", file->text[k]);
-        text_puts(out, "0};\n");
+        hn_text_printf(out, "\nstatic const unsigned char text%u[] = ", (unsigned)i);
+        hn_text_c_bytes(out, file->text, file->size);
+        text_puts(out, ";\n");
     }
     text_puts(out, "\nstatic const OpFile files[] = {\n");
     for (uint32_t i = 0; i < g->op_files.count; i++) {

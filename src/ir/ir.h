@@ -115,6 +115,7 @@ struct hone_module {
     Slot *slots;   // NULL until hn_ir_need_slots
     uint32_t inst_count, inst_capacity;
     const OpTable *ops;
+    const hone_rules *rules; // that it was read with, or NULL
 
     Words globals;   // every declaration but the functions, each after those that it needs
     Words functions; // callees before their callers

@@ -7,7 +7,7 @@
 
 #include "lang/match_table.h"
 
-enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, ROWS_PER_RULE = 1024 };
+enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, ROWS_PER_RULE = 1024, KNOWN_BRANCHES = 1 << 13 };
 
 typedef struct Row {
     uint32_t rule;
@@ -21,8 +21,8 @@ typedef struct TreeBuilder {
     const OpTable *ops;
     RuleList rules;
     MatchArrays *out;
-    int64_t budget; // in rows
-    uint32_t last_leaf;
+    int64_t budget;  // in rows
+    uint32_t *known; // recent branches, by the hash of their contents, so that equal ones are stored once
 } TreeBuilder;
 
 // The tests, in the order that they are tried: the operands' opcodes and values, and then their operands'.
@@ -39,9 +39,8 @@ static MatchTest nth_test(unsigned n) {
 }
 
 static const Term *operand_of(const Term *term, unsigned index, unsigned swapped) {
-    if (!term || term->kind != TERM_OP || index >= term->operand_count)
-        return NULL;
-    return term->operands[index < 2 ? index ^ (swapped & 1) : index];
+    index ^= index < 2 ? swapped & 1 : 0;
+    return term && term->kind == TERM_OP && index < term->operand_count ? term->operands[index] : NULL;
 }
 
 static bool repeats_first_operand(const Term *root) {
@@ -115,43 +114,66 @@ static Rows rows_accepting(TreeBuilder *b, Rows rows, MatchTest test, uint32_t k
     return accepting;
 }
 
-// Neighbouring leaves are often equal, and are then stored once.
-static uint32_t build_leaf(TreeBuilder *b, Rows rows) {
+static uint32_t *known_like(const TreeBuilder *b, const uint32_t *words, size_t count) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = value_key(hash << 32 | words[i]);
+    return &b->known[(hash >> 8) % KNOWN_BRANCHES];
+}
+
+static uint32_t build_leaf(const TreeBuilder *b, Rows rows) {
     Words *candidates = &b->out->candidates;
     uint32_t start = candidates->count;
     for (uint32_t i = 0; i < rows.count; i++)
         if (i == 0 || rows.items[i].rule != rows.items[i - 1].rule)
             VECTOR_PUSH(b->arena, *candidates, rows.items[i].rule);
     VECTOR_PUSH(b->arena, *candidates, END_OF_CANDIDATES);
-    uint32_t length = candidates->count - start;
-    if (start - b->last_leaf == length &&
-        memcmp(&candidates->items[b->last_leaf], &candidates->items[start], length * sizeof(uint32_t)) == 0)
+    const uint32_t *list = &candidates->items[start];
+    size_t length = candidates->count - start;
+    uint32_t *known = known_like(b, list, length);
+    if ((*known & BRANCH_LEAF) &&
+        memcmp(&candidates->items[*known & ~BRANCH_LEAF], list, length * sizeof *list) == 0)
         candidates->count = start;
     else
-        b->last_leaf = start;
-    return BRANCH_LEAF | b->last_leaf;
+        *known = BRANCH_LEAF | start;
+    return *known;
+}
+
+static uint32_t add_test(const TreeBuilder *b, MatchTest test, const MatchEdge *edges) {
+    MatchArrays *out = b->out;
+    size_t count = (size_t)test.mask + 1;
+    uint32_t *known = known_like(b, (const uint32_t *)edges, 2 * count);
+    const MatchTest *old = &out->tests.items[*known & BRANCH_LEAF ? 0 : *known];
+    if (old->kind == test.kind && old->operand == test.operand && old->inner == test.inner &&
+        old->mask == test.mask && memcmp(&out->edges.items[old->edges], edges, count * sizeof *edges) == 0)
+        return *known;
+    test.edges = out->edges.count;
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(b->arena, out->edges, edges[i]);
+    VECTOR_PUSH(b->arena, out->tests, test);
+    return *known = out->tests.count - 1;
 }
 
 static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test);
 
 static uint32_t build_test(TreeBuilder *b, Rows rows, unsigned n, Words keys) {
     MatchTest test = nth_test(n);
-    MatchArrays *out = b->out;
     uint32_t otherwise = build_branch(b, rows_accepting(b, rows, test, KEY_NONE), n + 1);
-    test.edges = out->edges.count;
-    while (test.mask < keys.count + keys.count / 2)
+    while (test.mask < keys.count + keys.count / 4)
         test.mask = 2 * test.mask + 1;
+    MatchEdge *edges = ARENA_RAW(b->arena, MatchEdge, test.mask + 1);
     for (uint32_t i = 0; i <= test.mask; i++)
-        VECTOR_PUSH(b->arena, out->edges, (MatchEdge){KEY_NONE, otherwise});
+        edges[i] = (MatchEdge){KEY_NONE, otherwise};
+    bool tells_apart = false;
     for (uint32_t i = 0; i < keys.count; i++) {
         uint32_t branch = build_branch(b, rows_accepting(b, rows, test, keys.items[i]), n + 1);
         uint32_t slot = keys.items[i] & test.mask;
-        while (out->edges.items[test.edges + slot].key != KEY_NONE)
+        while (edges[slot].key != KEY_NONE)
             slot = (slot + 1) & test.mask;
-        out->edges.items[test.edges + slot] = (MatchEdge){keys.items[i], branch};
+        edges[slot] = (MatchEdge){keys.items[i], branch};
+        tells_apart |= branch != otherwise;
     }
-    VECTOR_PUSH(b->arena, out->tests, test);
-    return out->tests.count - 1;
+    return tells_apart ? add_test(b, test, edges) : otherwise;
 }
 
 static uint32_t count_rules(Rows rows) {
@@ -195,7 +217,10 @@ void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, Match
     Rows *rows = ARENA_NEW(arena, Rows, ops->count);
     for (uint32_t i = 0; i < rules.count; i++)
         add_rows(&b, &rows[rules.items[i]->pattern->index], i);
-    VECTOR_PUSH(arena, arrays->tests, (MatchTest){0}); // so that no test is branch 0
+    b.known = ARENA_NEW(arena, uint32_t, KNOWN_BRANCHES);
+    // Branch 0 is no test.
+    VECTOR_PUSH(arena, arrays->tests, (MatchTest){0});
+    VECTOR_PUSH(arena, arrays->edges, (MatchEdge){KEY_NONE, 0});
     for (uint32_t op = 0; op < ops->count; op++) {
         b.budget = rows[op].count ? (int64_t)ROWS_PER_RULE * count_rules(rows[op]) : 0;
         uint32_t branch = build_branch(&b, rows[op], 0);

@@ -1,7 +1,7 @@
 // The widths that a rule stands for, and its literals' bits at each.
 #include "lang/rule.h"
 
-#include <math.h>
+#include "base/float_bits.h"
 
 uint32_t hn_rule_case_count(const Rule *rule) {
     uint64_t count = 1;
@@ -21,31 +21,11 @@ void hn_rule_case(const Rule *rule, uint32_t index, uint8_t widths[MAX_WIDTH_CLA
     }
 }
 
-static uint64_t float_bits(double value, unsigned bits) {
-    if (bits == 64) {
-        uint64_t wide;
-        memcpy(&wide, &value, sizeof wide);
-        return wide;
-    }
-    if (bits == 32) {
-        float single = (float)value;
-        uint32_t narrow;
-        memcpy(&narrow, &single, sizeof narrow);
-        return narrow;
-    }
-    uint64_t sign = signbit(value) ? 0x8000 : 0;
-    if (!isfinite(value))
-        return isnan(value) ? 0x7e00 : sign | 0x7c00;
-    int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
-    return sign |
-           (((uint64_t)(exponent + 14) << 10) + (uint64_t)nearbyint(ldexp(fabs(value), 10 - exponent)));
-}
-
 uint64_t hn_literal_bits(const Term *literal, const uint8_t widths[]) {
     unsigned bits = widths[literal->width];
     uint64_t all = UINT64_MAX >> (64 - bits);
     switch (literal->kind) {
-    case TERM_FLOAT: return float_bits(literal->real, bits);
+    case TERM_FLOAT: return hn_float_from_double(literal->real, bits, false);
     case TERM_INT_MIN: return all ^ (all >> 1);
     case TERM_INT_MAX: return all >> 1;
     case TERM_WIDTH_OF: return widths[literal->op_width];

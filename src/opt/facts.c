@@ -1,9 +1,10 @@
-// Known bits and ranges. Each opcode's case says what it can, and `tighten` then lets the bits and the range of an
-// integer inform each other.
+// Known bits and ranges. Each opcode's case says what it can, and `tighten` then lets the bits and the range
+// of an integer inform each other.
 #include "opt/facts.h"
 
 #include <math.h>
 
+#include "base/float_bits.h"
 #include "generated/alu_ops.h"
 
 enum { MAX_DEPTH = 6 };
@@ -16,10 +17,7 @@ Facts hn_facts_unknown(unsigned bits) {
 Facts hn_facts_of_constant(uint64_t value, unsigned bits, BaseType base) {
     Facts facts = {~value, value, value, value, -INFINITY, INFINITY, true};
     if (base == BASE_FLOAT) {
-        uint64_t wide;
-        double real;
-        hn_fold(&hn_builtin_ops.ops[ALU_F2F64], bits, 1, 0, (const uint64_t *const[]){&value}, &wide);
-        memcpy(&real, &wide, sizeof real);
+        double real = hn_float_value(value, bits);
         // A subnormal may be flushed to zero.
         bool subnormal = fabs(real) < (bits == 16 ? 0x1p-14 : bits == 32 ? 0x1p-126 : 0x1p-1022);
         if (!isnan(real)) {
@@ -87,14 +85,16 @@ static bool not_negative(Facts f, unsigned bits) {
     return f.zeros >> (bits - 1) & 1;
 }
 
-// A bit of the sum is known where both operands' are, and the carry is the same in the least and greatest sums.
+// A bit of the sum is known where both operands' are, and the carry is the same in the least and greatest
+// sums.
 static Facts add(Facts a, Facts b, unsigned carry, unsigned bits) {
     uint64_t greatest = ~a.zeros + ~b.zeros + carry;
     uint64_t least = a.ones + b.ones + carry;
     uint64_t carry_known = ~(greatest ^ a.zeros ^ b.zeros) | (least ^ a.ones ^ b.ones);
     uint64_t known = (a.zeros | a.ones) & (b.zeros | b.ones) & carry_known;
     Facts sum = with_bits(~least & known, least & known);
-    return !carry && a.most <= width_mask(bits) - b.most ? with_range(sum, a.least + b.least, a.most + b.most) : sum;
+    return !carry && a.most <= width_mask(bits) - b.most ? with_range(sum, a.least + b.least, a.most + b.most)
+                                                         : sum;
 }
 
 static Facts subtract(Facts a, Facts b, unsigned bits) {
@@ -125,8 +125,9 @@ static Facts modulo(Facts a, Facts b) {
 static Facts shift_left(Facts a, Facts count, unsigned bits) {
     if (count.most >= bits)
         count = in_range(0, bits - 1);
-    Facts shifted = count.least == count.most ? with_bits(~(~a.zeros << count.most), a.ones << count.most)
-                                              : with_bits(width_mask(low_zeros(a) + (unsigned)count.least), 0);
+    Facts shifted = count.least == count.most
+                        ? with_bits(~(~a.zeros << count.most), a.ones << count.most)
+                        : with_bits(width_mask(low_zeros(a) + (unsigned)count.least), 0);
     bool wraps = a.most > width_mask(bits) >> count.most;
     return wraps ? shifted : with_range(shifted, a.least << count.least, a.most << count.most);
 }
@@ -134,7 +135,8 @@ static Facts shift_left(Facts a, Facts count, unsigned bits) {
 static Facts shift_right(Facts a, Facts count, unsigned bits) {
     if (count.most >= bits)
         count = in_range(0, bits - 1);
-    Facts shifted = count.least == count.most ? with_bits(~(~a.zeros >> count.most), a.ones >> count.most) : with_bits(0, 0);
+    Facts shifted = count.least == count.most ? with_bits(~(~a.zeros >> count.most), a.ones >> count.most)
+                                              : with_bits(0, 0);
     return with_range(shifted, a.least >> count.most, a.most >> count.least);
 }
 
@@ -194,8 +196,10 @@ static Facts real_sign(bool not_below_zero, bool not_above_zero, bool may_be_nan
 
 // Either operand may be returned if the other is NaN.
 static Facts real_extreme(Facts a, Facts b, bool greater) {
-    double low = greater ? MAX(a.may_be_nan ? -INFINITY : a.low, b.may_be_nan ? -INFINITY : b.low) : MIN(a.low, b.low);
-    double high = greater ? MAX(a.high, b.high) : MIN(a.may_be_nan ? INFINITY : a.high, b.may_be_nan ? INFINITY : b.high);
+    double low =
+        greater ? MAX(a.may_be_nan ? -INFINITY : a.low, b.may_be_nan ? -INFINITY : b.low) : MIN(a.low, b.low);
+    double high = greater ? MAX(a.high, b.high)
+                          : MIN(a.may_be_nan ? INFINITY : a.high, b.may_be_nan ? INFINITY : b.high);
     return real_range(low, high, a.may_be_nan && b.may_be_nan);
 }
 
@@ -214,7 +218,8 @@ static Facts float_facts(unsigned op, const Facts *s, bool same) {
     bool numbers = !s[0].may_be_nan && !s[1].may_be_nan;
     bool finite = is_finite(s[0]) && is_finite(s[1]);
     switch (op) {
-    case ALU_FADD: return real_sign(s[0].low >= 0 && s[1].low >= 0, s[0].high <= 0 && s[1].high <= 0, !finite);
+    case ALU_FADD:
+        return real_sign(s[0].low >= 0 && s[1].low >= 0, s[0].high <= 0 && s[1].high <= 0, !finite);
     case ALU_FMUL: return real_sign(same || (s[0].low >= 0 && s[1].low >= 0), false, !finite);
     case ALU_FMIN: return real_extreme(s[0], s[1], false);
     case ALU_FMAX: return real_extreme(s[0], s[1], true);
@@ -227,10 +232,13 @@ static Facts float_facts(unsigned op, const Facts *s, bool same) {
 
 static Facts op_facts(unsigned op, unsigned bits, unsigned result_bits, const Facts *s, bool same) {
     switch (op) {
-    case ALU_IAND: return with_range(with_bits(s[0].zeros | s[1].zeros, s[0].ones & s[1].ones), 0, MIN(s[0].most, s[1].most));
+    case ALU_IAND:
+        return with_range(with_bits(s[0].zeros | s[1].zeros, s[0].ones & s[1].ones), 0,
+                          MIN(s[0].most, s[1].most));
     case ALU_IOR: return with_bits(s[0].zeros & s[1].zeros, s[0].ones | s[1].ones);
     case ALU_IXOR:
-        return with_bits((s[0].zeros & s[1].zeros) | (s[0].ones & s[1].ones), (s[0].zeros & s[1].ones) | (s[0].ones & s[1].zeros));
+        return with_bits((s[0].zeros & s[1].zeros) | (s[0].ones & s[1].ones),
+                         (s[0].zeros & s[1].ones) | (s[0].ones & s[1].zeros));
     case ALU_INOT: return complement(s[0], bits);
     case ALU_IADD: return add(s[0], s[1], 0, bits);
     case ALU_ISUB: return subtract(s[0], s[1], bits);
@@ -243,6 +251,8 @@ static Facts op_facts(unsigned op, unsigned bits, unsigned result_bits, const Fa
     case ALU_UMAX: return extreme(s[0], s[1], op == ALU_UMAX);
     case ALU_IMIN:
     case ALU_IMAX: return signed_extreme(s[0], s[1], op == ALU_IMAX, bits);
+    case ALU_UCLAMP: return extreme(extreme(s[0], s[1], true), s[2], false);
+    case ALU_ICLAMP: return signed_extreme(signed_extreme(s[0], s[1], true, bits), s[2], false, bits);
     case ALU_IABS:
     case ALU_IDIV:
     case ALU_IREM:
@@ -272,6 +282,9 @@ static Facts op_facts(unsigned op, unsigned bits, unsigned result_bits, const Fa
 
     case ALU_FNEG: return real_range(-s[0].high, -s[0].low, s[0].may_be_nan);
     case ALU_FABS: return real_range(0, MAX(-s[0].low, s[0].high), s[0].may_be_nan);
+    case ALU_FCLAMP:
+    case ALU_NCLAMP: return real_extreme(real_extreme(s[0], s[1], true), s[2], false);
+    case ALU_FSTEP:
     case ALU_FSAT: return real_range(0, 1, false);
     case ALU_FEXP2: return real_sign(true, false, s[0].may_be_nan);
     case ALU_FSQRT: return real_sign(true, false, s[0].may_be_nan || s[0].low < 0);

@@ -1,5 +1,6 @@
-// What is known of a value without running the shader. Facts hold for every component, under the opcodes' total
-// meaning. They are found on demand, looking a bounded way back, so no pass has to keep them up to date.
+// What is known of a value without running the shader. Facts hold for every component, under the opcodes'
+// total meaning. They are found on demand, looking a bounded way back, so no pass has to keep them up to
+// date.
 #ifndef HONE_OPT_FACTS_H
 #define HONE_OPT_FACTS_H
 

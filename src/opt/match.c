@@ -1,9 +1,11 @@
-// Finds the first rule that applies to an instruction. The decision tree names a few candidates. Each one's pattern
-// is then matched a term at a time, in preorder, backing up to try commutative operands the other way round.
+// Finds the first rule that applies to an instruction. The decision tree names a few candidates. Each one's
+// pattern is then matched a term at a time, in preorder, backing up to try commutative operands the other way
+// round.
 //
 // Rules are about bits, so a bitcast that keeps the width is looked through.
 #include "opt/match.h"
 
+#include "base/float_bits.h"
 #include "generated/alu_ops.h"
 
 _Static_assert(NEEDS_NNAN == (int)FLAG_NNAN && NEEDS_NINF == (int)FLAG_NINF && NEEDS_NSZ == (int)FLAG_NSZ &&
@@ -23,7 +25,8 @@ static inline Ref source_of(const Module *m, Ref value) {
 }
 
 static unsigned vector_key(const Module *m, const Inst *construct) {
-    if (type_shape(m, construct->type).components != construct->arg_count || !type_shape(m, construct->type).bits)
+    if (type_shape(m, construct->type).components != construct->arg_count ||
+        !type_shape(m, construct->type).bits)
         return KEY_OTHER;
     switch (construct->arg_count) {
     case 2: return ALU_VEC2;
@@ -82,7 +85,8 @@ static inline uint32_t test_key(const Module *m, const MatchTest *test, const Re
     return scalar ? value_key(const_bits(m, scalar)) : KEY_NONE;
 }
 
-static inline uint32_t descend(const Module *m, const MatchTable *table, uint32_t branch, const Ref *operands) {
+static inline uint32_t descend(const Module *m, const MatchTable *table, uint32_t branch,
+                               const Ref *operands) {
     while (branch && !(branch & BRANCH_LEAF)) {
         const MatchTest *test = &table->tests[branch];
         const MatchEdge *edges = &table->edges[test->edges];
@@ -95,21 +99,18 @@ static inline uint32_t descend(const Module *m, const MatchTable *table, uint32_
     return branch;
 }
 
-static bool is_nan(uint64_t value, unsigned bits) {
-    uint64_t infinity = bits == 16 ? 0x7c00 : bits == 32 ? 0x7f800000 : 0x7ff0000000000000;
-    return (value & width_mask(bits - 1)) > infinity;
-}
-
 static bool matches_literal(const Matcher *matcher, const MatchTerm *term, Ref value, unsigned bits) {
     Ref scalar = splat_of(matcher->m, value);
     if (!scalar)
         return false;
     uint64_t actual = const_bits(matcher->m, scalar);
-    return term->kind == MATCH_NAN ? is_nan(actual, bits) : actual == matcher->table->literals[term->data + width_rank(bits)];
+    return term->kind == MATCH_NAN ? float_is_nan(actual, bits)
+                                   : actual == matcher->table->literals[term->data + width_rank(bits)];
 }
 
 static bool matches_swizzle(const Matcher *matcher, const MatchTerm *term, const Inst *inst) {
-    if ((inst->op != SpvOpCompositeExtract && inst->op != SpvOpVectorShuffle) || inst->literal_count != term->components)
+    if ((inst->op != SpvOpCompositeExtract && inst->op != SpvOpVectorShuffle) ||
+        inst->literal_count != term->components)
         return false;
     // The pattern's vector is long enough for its components, so these are all of the first operand.
     for (unsigned i = 0; i < term->components; i++)
@@ -149,6 +150,8 @@ static bool matches_term(const Matcher *matcher, unsigned index) {
 // People write these on purpose, so no permission lets a rule assume their answer.
 static bool asks_about_nan(const Module *m, const Inst *inst) {
     switch (inst->op - OP_FIRST_ALU) {
+    case ALU_FISNAN:
+    case ALU_FISINF:
     case ALU_FISFINITE:
     case ALU_FISNORMAL: return true;
     case ALU_FEQ:
@@ -190,7 +193,8 @@ static unsigned float_modes(const Matcher *matcher) {
 static bool is_permitted(Matcher *matcher) {
     const MatchRule *rule = matcher->rule;
     gather_flags(matcher);
-    unsigned needs = rule->approx && matcher->purpose == TO_SIMPLIFY ? FLAG_PERMISSIONS : rule->needs & FLAG_PERMISSIONS;
+    unsigned needs =
+        rule->approx && matcher->purpose == TO_SIMPLIFY ? FLAG_PERMISSIONS : rule->needs & FLAG_PERMISSIONS;
     if (needs & ~matcher->all_flags)
         return false;
     bool any_mode = matcher->purpose == TO_WRITE || (rule->approx && matcher->purpose == TO_LOWER);

@@ -1,5 +1,5 @@
-// The matcher's three parts share this: match.c finds a rule that applies, replace.c evaluates its guards and builds
-// its replacement, and rewrite.c drives both for a pass.
+// The matcher's three parts share this: match.c finds a rule that applies, replace.c evaluates its guards and
+// builds its replacement, and rewrite.c drives both for a pass.
 #ifndef HONE_OPT_MATCH_H
 #define HONE_OPT_MATCH_H
 
@@ -9,7 +9,8 @@
 typedef enum Purpose {
     TO_SIMPLIFY, // may decline: brings in no new type, and respects every float control
     TO_LOWER,    // for a target: may bring in types, and `approx` rules always fire
-    TO_WRITE,    // for SPIR-V: the same, and in every float mode, as there is no other way to write the instruction
+    TO_WRITE,    // for SPIR-V: the same, and in every float mode, as there is no other way to write the
+                 // instruction
 } Purpose;
 
 // What a step of the rule in hand has come to.
@@ -26,12 +27,12 @@ typedef struct Matcher {
     // The rule in hand.
     const MatchRule *rule;
     const MatchTerm *pattern, *steps;
-    Ref values[MAX_PATTERN_TERMS]; // what each term of the pattern matched,
+    Ref values[MAX_PATTERN_TERMS];  // what each term of the pattern matched,
     Ref sources[MAX_PATTERN_TERMS]; // and the same without a bitcast
     bool swapped[MAX_PATTERN_TERMS];
-    unsigned effort;     // terms tried, which is limited
-    unsigned all_flags;  // that every matched instruction has
-    unsigned some_flags; // that any has
+    unsigned effort;         // terms tried, which is limited
+    unsigned all_flags;      // that every matched instruction has
+    unsigned some_flags;     // that any has
     uint64_t attempt;        // counts up whenever the steps' values go stale
     uint64_t *step_attempts; // when each was set
     StepValue *step_values;

@@ -1,9 +1,9 @@
 // Runs the steps of a rule whose pattern has matched. A constant step is folded to plain bits, and becomes a
-// constant of the module only where an instruction needs it. Any other step is judged by its facts in a guard, and
-// built as an instruction in the replacement.
+// constant of the module only where an instruction needs it. Any other step is judged by its facts in a
+// guard, and built as an instruction in the replacement.
 //
-// Rules know no types. They flow down from the root, whose type the replacement must have, so that a bitcast is
-// needed only where a variable already has another.
+// Rules know no types. They flow down from the root, whose type the replacement must have, so that a bitcast
+// is needed only where a variable already has another.
 #include "opt/match.h"
 
 static const uint16_t *operands_of(const Matcher *matcher, const MatchTerm *step) {
@@ -133,7 +133,8 @@ static bool uses_present_types(const Matcher *matcher, const MatchTerm *step, Ba
     const OpInfo *op = op_of(matcher, step);
     bool moves = op->properties & OP_MOVES_BITS;
     for (unsigned i = 0; i < op->source_count; i++)
-        if (!uses_present_types(matcher, &matcher->steps[operands[i]], moves && !op->sources[i].bits ? base : op->sources[i].base))
+        if (!uses_present_types(matcher, &matcher->steps[operands[i]],
+                                moves && !op->sources[i].bits ? base : op->sources[i].base))
             return false;
     return moves || hn_can_compute_in(m, op->result.base, bits);
 }
@@ -157,7 +158,9 @@ static void require_width(Module *m, BaseType base, unsigned bits) {
         hn_require_capability(m, bits == 16 ? SpvCapabilityFloat16 : SpvCapabilityFloat64);
         m->float_widths |= (uint8_t)bits;
     } else {
-        hn_require_capability(m, bits == 8 ? SpvCapabilityInt8 : bits == 16 ? SpvCapabilityInt16 : SpvCapabilityInt64);
+        hn_require_capability(m, bits == 8    ? SpvCapabilityInt8
+                                 : bits == 16 ? SpvCapabilityInt16
+                                              : SpvCapabilityInt64);
         m->int_widths |= (uint8_t)bits;
     }
 }
@@ -165,7 +168,8 @@ static void require_width(Module *m, BaseType base, unsigned bits) {
 static Ref step_type(const Matcher *matcher, const MatchTerm *step, BaseType base) {
     unsigned bits = term_bits(matcher, step);
     require_width(matcher->m, base, bits);
-    return hn_type_numeric(matcher->m, base == BASE_BOOL ? BASE_UINT : base, bits, term_components(matcher, step));
+    return hn_type_numeric(matcher->m, base == BASE_BOOL ? BASE_UINT : base, bits,
+                           term_components(matcher, step));
 }
 
 static bool is_integer(BaseType base) {
@@ -174,7 +178,8 @@ static bool is_integer(BaseType base) {
 
 // SPIR-V gives these an unsigned result.
 static bool is_unsigned_op(const OpInfo *op) {
-    return op->result.base == BASE_UINT && ((op->properties & OP_MAY_BE_UNDEFINED) || (op->result.bits && !op->sources[0].bits));
+    return op->result.base == BASE_UINT &&
+           ((op->properties & OP_MAY_BE_UNDEFINED) || (op->result.bits && !op->sources[0].bits));
 }
 
 static unsigned new_flags(const Matcher *matcher, const MatchTerm *step, const Ref *sources, Ref type) {
@@ -196,9 +201,11 @@ static unsigned new_flags(const Matcher *matcher, const MatchTerm *step, const R
         return (flags & ~(unsigned)FLAG_PERMISSIONS) | FLAG_PRECISE;
     // A width that the pattern has no float of has granted nothing yet.
     for (unsigned i = 0; i < matcher->rule->pattern_count; i++)
-        if ((matcher->pattern[i].flags & TERM_FLOATING) && term_bits(matcher, &matcher->pattern[i]) == shape.bits)
+        if ((matcher->pattern[i].flags & TERM_FLOATING) &&
+            term_bits(matcher, &matcher->pattern[i]) == shape.bits)
             return flags;
-    return flags & (m->floats.defaults[width_rank(shape.bits) - width_rank(16)] | ~(unsigned)FLAG_PERMISSIONS);
+    return flags &
+           (m->floats.defaults[width_rank(shape.bits) - width_rank(16)] | ~(unsigned)FLAG_PERMISSIONS);
 }
 
 static Ref build(Matcher *matcher, unsigned index, BaseType wanted);
@@ -214,7 +221,8 @@ static Ref build_as(Matcher *matcher, unsigned index, BaseType base) {
 static BaseType operand_sign(const Matcher *matcher, const MatchTerm *step, BaseType usual) {
     for (unsigned i = 0; i < op_of(matcher, step)->source_count; i++) {
         const MatchTerm *operand = &matcher->steps[operands_of(matcher, step)[i]];
-        if (operand->kind == MATCH_VALUE && is_integer(ir_shape(matcher->m, matcher->values[operand->index]).base))
+        if (operand->kind == MATCH_VALUE &&
+            is_integer(ir_shape(matcher->m, matcher->values[operand->index]).base))
             return ir_shape(matcher->m, matcher->values[operand->index]).base;
     }
     return is_integer(usual) ? usual : BASE_UINT;
@@ -225,9 +233,11 @@ static Ref build_op(Matcher *matcher, unsigned index, BaseType wanted) {
     const OpInfo *op = op_of(matcher, step);
     bool moves = op->properties & OP_MOVES_BITS;
     BaseType base = op->result.base;
-    if (moves || (is_integer(base) && is_integer(wanted) && (index == result_step(matcher) || !is_unsigned_op(op))))
+    if (moves ||
+        (is_integer(base) && is_integer(wanted) && (index == result_step(matcher) || !is_unsigned_op(op))))
         base = wanted;
-    BaseType sign = is_integer(base) && !op->result.bits ? base : operand_sign(matcher, step, op->sources[0].base);
+    BaseType sign =
+        is_integer(base) && !op->result.bits ? base : operand_sign(matcher, step, op->sources[0].base);
 
     Ref sources[MAX_SOURCES];
     for (unsigned i = 0; i < op->source_count; i++) {
@@ -239,7 +249,8 @@ static Ref build_op(Matcher *matcher, unsigned index, BaseType wanted) {
         } else {
             sources[i] = build(matcher, operand, sign);
             if (ir_shape(matcher->m, sources[i]).base == BASE_FLOAT)
-                sources[i] = hn_ir_coerce(matcher->m, sources[i], step_type(matcher, &matcher->steps[operand], sign));
+                sources[i] =
+                    hn_ir_coerce(matcher->m, sources[i], step_type(matcher, &matcher->steps[operand], sign));
         }
     }
     Ref type = step_type(matcher, step, base);
@@ -270,7 +281,8 @@ static Ref build(Matcher *matcher, unsigned index, BaseType wanted) {
         return matcher->values[step->index];
     StepValue *value = &matcher->step_values[index];
     if (matcher->step_attempts[index] != matcher->attempt) {
-        value->ref = step->kind == MATCH_OP ? build_op(matcher, index, wanted) : build_swizzle(matcher, step, wanted);
+        value->ref =
+            step->kind == MATCH_OP ? build_op(matcher, index, wanted) : build_swizzle(matcher, step, wanted);
         matcher->step_attempts[index] = matcher->attempt;
     }
     return value->ref;
@@ -281,5 +293,6 @@ Ref hn_build_replacement(Matcher *matcher) {
     Ref type = ir_type(matcher->m, root);
     matcher->attempt++;
     ir_set_cursor(matcher->m, root);
-    return hn_ir_coerce(matcher->m, build(matcher, result_step(matcher), type_shape(matcher->m, type).base), type);
+    return hn_ir_coerce(matcher->m, build(matcher, result_step(matcher), type_shape(matcher->m, type).base),
+                        type);
 }

@@ -1,7 +1,7 @@
 // Applies a pass's rules, the user's before the built-in ones, and sees to it that they stop.
 //
-// A *chain* is the rewrite of one instruction and every rewrite of what that made. Its length is limited, and the
-// rules that are still firing near the limit are the ones that undo each other.
+// A *chain* is the rewrite of one instruction and every rewrite of what that made. Its length is limited, and
+// the rules that are still firing near the limit are the ones that undo each other.
 #include "opt/rewrite.h"
 
 #include "opt/fold.h"
@@ -59,12 +59,14 @@ static Rewriter *new_rewriter(Module *m, Purpose purpose, const MatchTable *user
 static const hone_rules *usable_rules(const Module *m, const hone_options *options) {
     const hone_rules *rules = options ? options->rules : NULL;
     if (rules_ops(rules) != &hn_builtin_ops && rules_ops(rules) != m->ops)
-        hn_fail(m->arena.failure, HONE_ERROR_USAGE, "these rules add opcodes, so the module must be read with them too");
+        hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                "these rules add opcodes, so the module must be read with them too");
     return rules;
 }
 
 Rewriter *hn_simplify_rewriter(Module *m, const hone_options *options) {
-    return new_rewriter(m, TO_SIMPLIFY, user_table(usable_rules(m, options), "simplify"), &hn_simplify_table, options);
+    return new_rewriter(m, TO_SIMPLIFY, user_table(usable_rules(m, options), "simplify"), &hn_simplify_table,
+                        options);
 }
 
 static void suspect(Chain *chain, const char *file, unsigned line) {
@@ -82,12 +84,14 @@ static _Noreturn void fail_to_stop(Module *m, const Chain *chain) {
     for (unsigned i = 0; i < chain->suspect_count; i++)
         hn_text_printf(&places, "%s%s:%u", i ? ", " : "", chain->suspects[i].file, chain->suspects[i].line);
     hn_fail(m->arena.failure, chain->user_rewrites ? HONE_ERROR_USAGE : HONE_ERROR_INTERNAL,
-            chain->suspect_count > 1 ? "these rules undo each other: %s" : "this rule keeps matching its own result: %s",
+            chain->suspect_count > 1 ? "these rules undo each other: %s"
+                                     : "this rule keeps matching its own result: %s",
             text_string(&places));
 }
 
 static bool continues_chain(const Rewriter *rewriter, Ref ref) {
-    return ref >= rewriter->chain.first_made && rewriter->matcher.m->slots[ref].b == rewriter->chain.first_made;
+    return ref >= rewriter->chain.first_made &&
+           rewriter->matcher.m->slots[ref].b == rewriter->chain.first_made;
 }
 
 static Ref fire(Rewriter *rewriter, Ref ref) {
@@ -112,7 +116,8 @@ static Ref fire(Rewriter *rewriter, Ref ref) {
         fail_to_stop(m, chain);
     }
     if (rewriter->options && rewriter->options->on_rewrite)
-        rewriter->options->on_rewrite(rewriter->options->user, strings + rule->file, rule->line, strings + rule->text);
+        rewriter->options->on_rewrite(rewriter->options->user, strings + rule->file, rule->line,
+                                      strings + rule->text);
     Ref made = m->inst_count;
     Ref result = hn_build_replacement(matcher);
     for (; made < m->inst_count; made++)
@@ -125,10 +130,12 @@ Ref hn_rewrite(Rewriter *rewriter, Ref ref) {
         if (hn_match(&rewriter->matcher, rewriter->user, ref))
             return fire(rewriter, ref);
         // If the built-in rules seem to be undoing the user's, the user's have the last word.
-        if (rewriter->matcher.purpose == TO_SIMPLIFY && continues_chain(rewriter, ref) && rewriter->chain.user_rewrites > 1)
+        if (rewriter->matcher.purpose == TO_SIMPLIFY && continues_chain(rewriter, ref) &&
+            rewriter->chain.user_rewrites > 1)
             return NO_REF;
     }
-    return rewriter->builtin && hn_match(&rewriter->matcher, rewriter->builtin, ref) ? fire(rewriter, ref) : NO_REF;
+    return rewriter->builtin && hn_match(&rewriter->matcher, rewriter->builtin, ref) ? fire(rewriter, ref)
+                                                                                     : NO_REF;
 }
 
 // Rewrites each instruction, and then what it became. Those from `first_folded` on are folded if they can be.
@@ -138,7 +145,8 @@ static void lower(Rewriter *rewriter, Ref function, Ref first_folded) {
         ir_resolve_args(m, ir_at(m, ref));
         Ref before = ir_prev(m, ref);
         bool is_alu = op_is_alu(ir_op(m, ref));
-        Ref result = is_alu && ref >= first_folded && !ir_has(m, ref, FLAG_PINNED) ? hn_fold_alu(m, ref) : NO_REF;
+        Ref result =
+            is_alu && ref >= first_folded && !ir_has(m, ref, FLAG_PINNED) ? hn_fold_alu(m, ref) : NO_REF;
         if (!result && (is_alu || ir_op(m, ref) == SpvOpCompositeConstruct))
             result = hn_rewrite(rewriter, ref);
         if (result)
@@ -161,5 +169,6 @@ void hn_lower_for_target(Module *m, Ref function, const hone_options *options) {
 }
 
 void hn_lower_for_spirv(Module *m, Ref function) {
-    lower(new_rewriter(m, TO_WRITE, user_table(m->rules, "spirv"), &hn_spirv_table, NULL), function, m->inst_count);
+    lower(new_rewriter(m, TO_WRITE, user_table(m->rules, "spirv"), &hn_spirv_table, NULL), function,
+          m->inst_count);
 }

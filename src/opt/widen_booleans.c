@@ -1,6 +1,7 @@
-// Widens the booleans that phis and vector instructions move. Each such instruction is made again at 32 bits, with
-// `b2b32` on its operands and `b2b1` on its result. A target's rules do the same for the opcodes and cancel the
-// pairs, which leaves one bit only where SPIR-V demands it: in branches, memory, calls and other instructions.
+// Widens the booleans that phis and vector instructions move. Each such instruction is made again at 32 bits,
+// with `b2b32` on its operands and `b2b1` on its result. A target's rules do the same for the opcodes and
+// cancel the pairs, which leaves one bit only where SPIR-V demands it: in branches, memory, calls and other
+// instructions.
 #include "opt/widen_booleans.h"
 
 #include "generated/alu_ops.h"
@@ -15,7 +16,8 @@ static Ref type_like(Module *m, Ref value, unsigned bits) {
 }
 
 static Ref convert(Module *m, Ref value, unsigned bits) {
-    return hn_ir_alu(m, bits == 1 ? ALU_B2B1 : ALU_B2B32, type_like(m, value, bits), FLAG_PERMISSIONS | FLAG_IN_DOMAIN, &value);
+    return hn_ir_alu(m, bits == 1 ? ALU_B2B1 : ALU_B2B32, type_like(m, value, bits),
+                     FLAG_PERMISSIONS | FLAG_IN_DOMAIN, &value);
 }
 
 static void widen_operands(Module *m, Ref ref, Ref before) {
@@ -27,7 +29,7 @@ static void widen_operands(Module *m, Ref ref, Ref before) {
 }
 
 static void widen_phis(Module *m, Ref label) {
-    FOR_EACH_PHI(m, phi, label) {
+    FOR_EACH_PHI (m, phi, label) {
         if (is_narrow(m, phi)) {
             Ref wide = hn_ir_phi(m, phi, type_like(m, phi, 32));
             ir_set_cursor(m, after_phis(m, label));
@@ -39,7 +41,8 @@ static void widen_phis(Module *m, Ref label) {
 static bool moves_only_booleans(const Module *m, Ref ref) {
     unsigned op = ir_op(m, ref);
     bool moves = op == SpvOpCompositeConstruct || op == SpvOpCompositeExtract || op == SpvOpCompositeInsert ||
-                 op == SpvOpVectorShuffle || op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic;
+                 op == SpvOpVectorShuffle || op == SpvOpVectorExtractDynamic ||
+                 op == SpvOpVectorInsertDynamic;
     return moves && is_narrow(m, ref) && is_narrow(m, ir_arg(m, ref, 0));
 }
 

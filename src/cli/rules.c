@@ -1,0 +1,165 @@
+// hone rules: checks rule files, and prints them expanded, as JSON, or as C for a driver to compile in.
+#include <cjson/cJSON.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/op_values.h"
+#include "cli/rule_files.h"
+
+static const char help[] =
+    "usage: hone rules [--ops FILE] [--json | --emit-c NAME] [FILE.rules...]\n\n"
+    "Checks the rules in the files, or else the built-in ones, and prints them with loops and lets "
+    "expanded.\n\n"
+    "  --ops FILE     add the opcodes of an .ops file\n"
+    "  --json         print a JSON array: each rule's file, line, pass, text and opcodes\n"
+    "  --emit-c NAME  print a C file whose function NAME adds the files to a hone_rules\n\n"
+    "example: hone rules my.rules --emit-c add_my_rules > my_rules.c\n";
+
+typedef struct Request {
+    char **op_files, **files; // each ends with NULL
+    bool as_json;
+    const char *function;
+    bool succeeded;
+} Request;
+
+// The output is a rule file too.
+static void print_rules(const RuleSet *set) {
+    for (uint32_t i = 0; i < set->options.count; i++)
+        printf("option %s\n", set->options.items[i]);
+    for (uint32_t i = 0; i < set->rules.count; i++) {
+        const Rule *rule = &set->rules.items[i];
+        if (i == 0 || rule->pass != rule[-1].pass)
+            printf("pass %s\n", rule->pass);
+        printf("%s  // %.*s:%u\n", rule->text, (int)strcspn(rule->file, "\r\n"), rule->file, rule->line);
+    }
+}
+
+static void list_opcodes(const RuleSet *set, const Term *term, Names *names) {
+    if (term->kind == TERM_OP && !hn_find_in_names(names, set->ops->ops[term->index].name))
+        VECTOR_PUSH(set->arena, *names, set->ops->ops[term->index].name);
+    for (unsigned i = 0; i < term->operand_count; i++)
+        list_opcodes(set, term->operands[i], names);
+}
+
+static void print_json(const RuleSet *set) {
+    cJSON *all = cJSON_CreateArray();
+    for (uint32_t i = 0; i < set->rules.count; i++) {
+        const Rule *rule = &set->rules.items[i];
+        Names opcodes = {0};
+        list_opcodes(set, rule->pattern, &opcodes);
+        list_opcodes(set, rule->replacement, &opcodes);
+        cJSON *object = cJSON_CreateObject();
+        cJSON_AddItemToArray(all, object);
+        cJSON_AddStringToObject(object, "file", rule->file);
+        cJSON_AddNumberToObject(object, "line", rule->line);
+        cJSON_AddStringToObject(object, "pass", rule->pass);
+        cJSON_AddStringToObject(object, "text", rule->text);
+        cJSON_AddItemToObject(object, "opcodes", cJSON_CreateStringArray(opcodes.items, (int)opcodes.count));
+    }
+    char *json = cJSON_Print(all);
+    cJSON_Delete(all);
+    if (!json)
+        hn_fail(set->arena->failure, HONE_ERROR_OUT_OF_MEMORY, "out of memory");
+    puts(json);
+    cJSON_free(json);
+}
+
+static bool embed_files(Text *out, char **paths, const char *adder) {
+    for (; *paths; paths++) {
+        size_t size;
+        char *text = hn_read_file(*paths, &size);
+        if (!text)
+            return false;
+        text_puts(out, "    if (status == HONE_OK) {\n        static const unsigned char name[] = ");
+        hn_text_c_bytes(out, *paths, strlen(*paths));
+        text_puts(out, ";\n        static const unsigned char text[] = ");
+        hn_text_c_bytes(out, text, size);
+        hn_text_printf(out,
+                       ";\n        status = %s(rules, (const char *)name, (const char *)text, sizeof text - "
+                       "1, message);\n    }\n",
+                       adder);
+        free(text);
+    }
+    return true;
+}
+
+// The C holds the text, not the matcher's tables, so it works with any later release of the library.
+static bool print_c(const Request *request, Arena *arena) {
+    Text out = {.arena = arena};
+    hn_text_printf(
+        &out,
+        "// Made by `hone rules --emit-c`. Do not edit.\n#include <hone/rules.h>\n\n"
+        "hone_status %s(hone_rules *rules, hone_message *message);\n\n"
+        "hone_status %s(hone_rules *rules, hone_message *message) {\n    hone_status status = HONE_OK;\n",
+        request->function, request->function);
+    if (!embed_files(&out, request->op_files, "hone_rules_add_ops") ||
+        !embed_files(&out, request->files, "hone_rules_add"))
+        return false;
+    printf("%s    return status;\n}\n", text_string(&out));
+    return true;
+}
+
+static void show(const OpSet *ops, void *context) {
+    Request *request = context;
+    RuleSet set = {.arena = ops->arena, .ops = &ops->table};
+    request->succeeded = hn_read_rule_files(&set, request->files);
+    if (!request->succeeded)
+        return;
+    if (request->function)
+        request->succeeded = print_c(request, ops->arena);
+    else if (request->as_json)
+        print_json(&set);
+    else
+        print_rules(&set);
+}
+
+static bool is_c_name(const char *name) {
+    static const char digits[] = "0123456789";
+    static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    return *name && !strchr(digits, *name) && !name[strspn(name, letters)];
+}
+
+static bool can_emit(const Request *request) {
+    if (!is_c_name(request->function))
+        return hn_complain("--emit-c takes the name of a C function, not '%s'", request->function);
+    if (request->as_json || !*request->files)
+        return hn_complain("--emit-c needs a rule file, and cannot go with --json");
+    for (char **path = request->files; *path; path++)
+        if (strcmp(*path, "-") == 0)
+            return hn_complain("--emit-c cannot read the standard input");
+    return true;
+}
+
+static int run(int argc, char **argv, Request *request) {
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'},
+                                            {"ops", required_argument, NULL, 'p'},
+                                            {"emit-c", required_argument, NULL, 'c'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
+    char **next_file = request->op_files;
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'j': request->as_json = true; break;
+        case 'p': *next_file++ = optarg; break;
+        case 'c': request->function = optarg; break;
+        case 'h': fputs(help, stdout); return 0;
+        default: return EXIT_USAGE;
+        }
+    }
+    *next_file = NULL;
+    request->files = argv + optind;
+    if (request->function && !can_emit(request))
+        return EXIT_USAGE;
+    int status = hn_with_op_set(request->op_files, show, request);
+    return status ? status : !request->succeeded;
+}
+
+int hn_rules_command(int argc, char **argv) {
+    Request request = {.op_files = hn_grow(NULL, (size_t)argc * sizeof(char *))};
+    int status = run(argc, argv, &request);
+    free(request.op_files);
+    return status;
+}

@@ -1,0 +1,93 @@
+// Prints the built-in rules twice: compiled, as the tables of the passes `simplify` and `spirv`, and as text,
+// from which targets are loaded and every rule is proved.
+#include <inttypes.h>
+
+#include "gen/generate.h"
+#include "lang/match_table.h"
+
+static const char target_folder[] = "rules/targets/";
+
+static bool is_target(const char *path) {
+    return strncmp(shown_path(path), target_folder, strlen(target_folder)) == 0;
+}
+
+#define PUT_ARRAY(out, type, name, vector, item, ...)                                                        \
+    do {                                                                                                     \
+        hn_text_printf(out, "    .%s = (const %s[]){", #name, type);                                         \
+        for (uint32_t i = 0; i < (vector).count; i++)                                                        \
+            hn_text_printf(out, "%s" item ",", i % 8 ? "" : "\n", __VA_ARGS__);                              \
+        text_puts(out, "},\n");                                                                              \
+    } while (0)
+
+static void put_tree(Text *out, const MatchArrays *a) {
+    PUT_ARRAY(out, "uint32_t", roots, a->roots, "%#x", a->roots.items[i]);
+    PUT_ARRAY(out, "MatchTest", tests, a->tests, "{%u,%u,%u,%u,%u}", a->tests.items[i].kind,
+              a->tests.items[i].operand, a->tests.items[i].inner, a->tests.items[i].edges,
+              a->tests.items[i].mask);
+    PUT_ARRAY(out, "MatchEdge", edges, a->edges, "{%#x,%#x}", a->edges.items[i].key,
+              a->edges.items[i].branch);
+    PUT_ARRAY(out, "uint32_t", candidates, a->candidates, "%#x", a->candidates.items[i]);
+}
+
+static void put_rules(Text *out, const MatchArrays *a) {
+    text_puts(out, "    .rules = (const MatchRule[]){\n");
+    for (const MatchRule *r = a->rules.items; r < a->rules.items + a->rules.count; r++)
+        hn_text_printf(out, "{%u,%u,%u,%u,%u,%u,%u,%d,%d,%u,%u,%u}, // %s:%u\n", r->terms, r->pattern_count,
+                       r->step_count, r->roots, r->guard_count, r->needs, r->modes, r->approx,
+                       r->gives_in_domain, r->file, r->text, r->line, a->strings.items + r->file, r->line);
+    text_puts(out, "},\n    .terms = (const MatchTerm[]){\n");
+    for (const MatchTerm *t = a->terms.items; t < a->terms.items + a->terms.count; t++)
+        hn_text_printf(out, "{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u},\n", t->kind, t->flags, t->base, t->widths,
+                       t->width_from, t->components, t->parent, t->slot, t->index, t->data);
+    text_puts(out, "},\n");
+    PUT_ARRAY(out, "uint16_t", operands, a->operands, "%u", a->operands.items[i]);
+    PUT_ARRAY(out, "uint64_t", literals, a->literals, "%#" PRIx64, a->literals.items[i]);
+    text_puts(out, "    .strings = (const char *)(const unsigned char[])");
+    hn_text_c_bytes(out, a->strings.items, a->strings.count);
+}
+
+static void put_table(Generator *g, const RuleSet *set, const char *pass) {
+    RuleList rules = hn_rules_of_pass(g->arena, set, pass, &(Names){0});
+    MatchArrays arrays = hn_match_compile(g->arena, set->ops, rules);
+    hn_text_printf(&g->out,
+                   "\nconst MatchTable hn_%s_table = {\n    .root_count = %u,\n    .max_steps = %u,\n", pass,
+                   arrays.roots.count, arrays.max_steps);
+    put_tree(&g->out, &arrays);
+    put_rules(&g->out, &arrays);
+    text_puts(&g->out, "};\n");
+}
+
+void generate_rule_tables(Generator *g) {
+    RuleSet set = {.arena = g->arena, .ops = &g->ops.table};
+    for (int i = 0; i < g->input_count; i++) {
+        size_t size;
+        const char *text = read_input(g, g->inputs[i], &size);
+        if (!is_target(g->inputs[i]))
+            hn_rules_parse(&set, shown_path(g->inputs[i]), text, size);
+    }
+    if (set.warnings.count)
+        hn_fail(g->arena->failure, HONE_ERROR_INVALID, "%s", set.warnings.items[0]);
+    text_puts(&g->out, "#include \"lang/match_table.h\"\n");
+    put_table(g, &set, "simplify");
+    put_table(g, &set, "spirv");
+}
+
+void generate_rule_text(Generator *g) {
+    Text *out = &g->out;
+    text_puts(out, "#include \"lang/rule.h\"\n\nconst RuleFile hn_rule_files[] = {\n");
+    for (int i = 0; i < g->input_count; i++) {
+        const char *path = shown_path(g->inputs[i]);
+        size_t size;
+        const char *text = read_input(g, g->inputs[i], &size);
+        hn_text_printf(out, "{\"%s\", ", path);
+        if (is_target(path))
+            hn_text_printf(out, "\"%.*s\", ", (int)strcspn(path + strlen(target_folder), "."),
+                           path + strlen(target_folder));
+        else
+            text_puts(out, "NULL, ");
+        text_puts(out, "(const char *)(const unsigned char[])");
+        hn_text_c_bytes(out, text, size);
+        hn_text_printf(out, ", %zu},\n", size);
+    }
+    hn_text_printf(out, "};\nconst uint32_t hn_rule_file_count = %d;\n", g->input_count);
+}
