@@ -1,9 +1,13 @@
 # Builds the generator and runs it on the tables. Sets `generated_sources`.
 hone_sources(generator_sources base lang gen)
-add_executable(hone_gen ${generator_sources})
-target_compile_definitions(hone_gen PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(hone_gen PRIVATE cjson m)
-set(hone_generator hone_gen)
+if(CMAKE_CROSSCOMPILING)
+  include(${CMAKE_CURRENT_LIST_DIR}/HostGenerator.cmake)
+else()
+  add_executable(hone_gen ${generator_sources})
+  target_compile_definitions(hone_gen PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(hone_gen PRIVATE cjson m)
+  set(hone_generator hone_gen)
+endif()
 
 # An opcode may call those before it, and of two with one SPIR-V form the reader takes the first.
 set(op_files helpers integer compare bits float transcendental geometry convert pack)

@@ -18,7 +18,7 @@ foreach(driver ${drivers})
   add_test(NAME ${name} COMMAND ${HONE_PYTHON} -B -m unittest ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT HONE=$<TARGET_FILE:hone> HONE_BUILD=${PROJECT_BINARY_DIR}
-               HONE_SANITIZE=${HONE_SANITIZE})
+               HONE_SANITIZE=${HONE_SANITIZE} HONE_SPIRV_HEADERS=${HONE_SPIRV_HEADERS})
 endforeach()
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+EXAMPLES = ROOT / "examples" / "shaders"
 HONE = os.environ.get("HONE", str(ROOT / "build" / "hone"))
 BUILD = Path(os.environ.setdefault("HONE_BUILD", str(Path(HONE).parent)))
 SANITIZED = bool(os.environ.get("HONE_SANITIZE"))
@@ -67,3 +68,8 @@ class FolderTest(unittest.TestCase):
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def contents(self, folder=None):
+        """The bytes of each file under a folder, by its path from there."""
+        root = folder or self.folder
+        return {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}

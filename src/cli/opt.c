@@ -10,6 +10,7 @@
 
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "hone/rules.h"
 
 static void time_pass(void *stats, const char *pass) {
     hn_stats_phase(stats, pass ? pass : "write");
@@ -59,12 +60,18 @@ static int carry_out(OptRequest *request) {
     // Past a limit on file size, fail the write and tidy up rather than die.
     signal(SIGXFSZ, SIG_IGN);
     OptStats stats = {0};
-    if (is_folder(request->input))
+    hone_rules *rules;
+    bool loaded = hn_load_opt_rules(request, &rules);
+    request->options.rules = rules;
+    if (!loaded)
+        stats.failed++;
+    else if (is_folder(request->input))
         hn_optimize_folder(request, &stats);
     else
         hn_optimize_file(request, request->input, request->output, &stats);
     if (request->stats && stats.before.bytes)
         hn_stats_print(&stats, hn_input_name(request->input));
+    hone_rules_free(rules);
     return stats.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

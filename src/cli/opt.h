@@ -1,5 +1,6 @@
 // The parts of `hone opt`: opt_flags.c and spirv_opt_flags.c make a request of the command line, opt.c
-// carries it out on one file and opt_folder.c on many, and opt_stats.c keeps the figures.
+// carries it out on one file and opt_folder.c on many; opt_rules.c loads rules, and opt_stats.c keeps
+// figures.
 #ifndef HONE_CLI_OPT_H
 #define HONE_CLI_OPT_H
 
@@ -21,7 +22,7 @@ typedef struct OptRequest {
     hone_options options;
     Strings arguments; // the command line, with each -Oconfig file in its place
     char *disabled_passes, *spec_text;
-    Strings ops_files, rules_files, targets;
+    Strings ops_files, rules_files, targets, rule_options;
     unsigned jobs; // 0 is one for each core
     bool stats, trace;
     bool answered; // by --help or --version, so there is no more to do
@@ -43,6 +44,9 @@ void hn_join(char **list, char separator, const char *item);
 bool hn_take_spirv_opt_flag(OptRequest *request, const char *flag);
 void hn_disable_unnamed_passes(OptRequest *request);
 bool hn_check_target_env(const char *name);
+
+// `rules` stays NULL if the request names none. The caller frees it, even after a failure.
+bool hn_load_opt_rules(const OptRequest *request, hone_rules **rules);
 
 enum { MOST_PHASES = 32 };
 

@@ -23,7 +23,8 @@ static const char help[] =
     "  --trim-interface      remove unused resources, inputs and capabilities\n"
     "  --strict              fail on a module too new to read, rather than copy it\n"
     "  --rules FILE          apply these rules too; --ops FILE adds opcodes for them\n"
-    "  --target NAME         lower for a target; --trace shows each rewrite\n"
+    "  --target NAME         lower for a target; --option NAME turns an option on\n"
+    "  --trace               show each rewrite by a rule\n"
     "  --stats               show sizes before and after, and the time of each pass\n"
     "  -j N                  work on N files at once (the default is one a core)\n"
     "\n"
@@ -39,6 +40,7 @@ enum {
     FLAG_OPS,
     FLAG_RULES,
     FLAG_TARGET,
+    FLAG_OPTION,
     FLAG_TRACE,
     FLAG_STATS,
     FLAG_TARGET_ENV,
@@ -57,6 +59,7 @@ static const struct option flags[] = {
     {"ops", required_argument, NULL, FLAG_OPS},
     {"rules", required_argument, NULL, FLAG_RULES},
     {"target", required_argument, NULL, FLAG_TARGET},
+    {"option", required_argument, NULL, FLAG_OPTION},
     {"trace", no_argument, NULL, FLAG_TRACE},
     {"stats", no_argument, NULL, FLAG_STATS},
     {"time-report", no_argument, NULL, FLAG_STATS},
@@ -182,6 +185,7 @@ static bool take_flag(OptRequest *request, int flag, const char *word) {
     case FLAG_OPS: hn_strings_add(&request->ops_files, hn_format("%s", optarg)); break;
     case FLAG_RULES: hn_strings_add(&request->rules_files, hn_format("%s", optarg)); break;
     case FLAG_TARGET: hn_strings_add(&request->targets, hn_format("%s", optarg)); break;
+    case FLAG_OPTION: hn_strings_add(&request->rule_options, hn_format("%s", optarg)); break;
     case FLAG_TRACE: request->trace = true; break;
     case FLAG_STATS: request->stats = true; break;
     case FLAG_SPEC:
@@ -257,6 +261,7 @@ void hn_free_opt_request(OptRequest *request) {
     hn_strings_free(&request->ops_files);
     hn_strings_free(&request->rules_files);
     hn_strings_free(&request->targets);
+    hn_strings_free(&request->rule_options);
     free(request->disabled_passes);
     free(request->spec_text);
 }
