@@ -16,17 +16,18 @@
 
 enum { MOST_JOBS = 1024, DEFAULT_SECONDS = 10, MOST_SECONDS = 36000 };
 
-static const char help[] =
-    "usage: hone prove [OPTIONS] [FILE.rules...]\n\n"
-    "Proves the rules in the files, or else the built-in ones. Ends with status 1 if any is refuted.\n\n"
-    "  -j, --jobs N           threads (default: one for each processor)\n"
-    "  -t, --timeout SECONDS  solver time for each width of a rule (default: 10); 0 uses no solver\n"
-    "  -v, --verbose          also list the rules that are proved or real\n"
-    "  --json                 print an object for each rule, one to a line\n"
-    "  --ops FILE             add the opcodes of an .ops file\n"
-    "  --cache FILE           where results are kept (default: ~/.cache/hone-proofs)\n"
-    "  --no-cache             neither read nor write it\n\n"
-    "example: hone prove my.rules\n";
+static const char help[] = "usage: hone prove [OPTIONS] [FILE.rules...]\n\n"
+                           "Proves the rules in the files, or else the built-in ones. Ends with status 1\n"
+                           "if any is refuted.\n\n"
+                           "  -j, --jobs N           threads (default: one for each processor)\n"
+                           "  -t, --timeout SECONDS  solver time for each width of a rule (default: 10);\n"
+                           "                         0 uses no solver\n"
+                           "  -v, --verbose          also list the rules that are proved or real\n"
+                           "  --json                 print an object for each rule, one to a line\n"
+                           "  --ops FILE             add the opcodes of an .ops file\n"
+                           "  --cache FILE           where results are kept (default: ~/.cache/hone-proofs)\n"
+                           "  --no-cache             neither read nor write it\n\n"
+                           "example: hone prove my.rules\n";
 
 typedef struct Request {
     char **files; // ends with NULL
@@ -84,7 +85,8 @@ static void prove(const OpSet *ops, void *context) {
     Prover *prover = &request->prover;
     Report *report = &request->report;
     RuleSet rules = {.arena = ops->arena, .ops = &ops->table};
-    if (!hn_read_rule_files(&rules, request->files) || (prover->seconds > 0 && !find_solvers(&prover->tools, ops->arena))) {
+    if (!hn_read_rule_files(&rules, request->files) ||
+        (prover->seconds > 0 && !find_solvers(&prover->tools, ops->arena))) {
         report->failed = true;
         return;
     }

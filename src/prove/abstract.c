@@ -35,7 +35,7 @@ static Ref all_of(Formula *f, const Ref *facts, size_t count) {
     return all;
 }
 
-// These three say what follows for a result that is not NaN, and are used with the operands either way round.
+// These three say what follows for a result that is not NaN.
 static Ref addend_lemmas(Formula *f, Ref a, Ref b, Ref sum) {
     Ref zero = float_like(f, a, 0);
     Ref facts[] = {
@@ -74,12 +74,12 @@ static Ref nan_or(Formula *f, Ref result, Ref invalid, Ref facts) {
 }
 
 static Ref sum_lemmas(Formula *f, Ref a, Ref b, Ref sum) {
-    Ref minus_b = unary(f, PRIM_FNEG, b), opposite = binary(f, PRIM_FEQ, a, minus_b);
-    Ref invalid = either(f, either(f, is_nan(f, a), is_nan(f, b)), both(f, is_infinite(f, a), opposite));
+    Ref minus_b = unary(f, PRIM_FNEG, b), cancel = binary(f, PRIM_FEQ, a, minus_b);
+    Ref invalid = either(f, either(f, is_nan(f, a), is_nan(f, b)), both(f, is_infinite(f, a), cancel));
     Ref facts[] = {
         addend_lemmas(f, a, b, sum),
         addend_lemmas(f, b, a, sum),
-        same(f, is_zero(f, sum), opposite),
+        same(f, is_zero(f, sum), cancel),
         same(f, sign(f, sum), either(f, binary(f, PRIM_FLT, a, minus_b), both(f, sign(f, a), sign(f, b)))),
     };
     return nan_or(f, sum, invalid, all_of(f, facts, COUNT_OF(facts)));
@@ -199,15 +199,35 @@ static bool is_costly(const Formula *f, Gate gate) {
     return gate.primitive >= PRIM_FADD && gate.primitive <= PRIM_FSQRT;
 }
 
-static Ref congruence(Formula *f, Forgotten x, Forgotten y) {
-    const Ref *p = x.gate.operands, *q = y.gate.operands;
-    if (x.gate.primitive != y.gate.primitive || x.gate.bits != y.gate.bits || x.gate.value != y.gate.value ||
-        x.gate.rounding != y.gate.rounding || gate_at(f, p[0]).bits != gate_at(f, q[0]).bits)
+// `alike` compares the first two operands of one gate with those of another.
+static Ref operands_are(Formula *f, Ref (*alike)(Formula *, Ref, Ref), Gate x, Gate y) {
+    const Ref *p = x.operands, *q = y.operands;
+    Ref straight = both(f, alike(f, p[0], q[0]), alike(f, p[1], q[1]));
+    if (!is_commutative(x.primitive))
+        return straight;
+    return either(f, straight, both(f, alike(f, p[0], q[1]), alike(f, p[1], q[0])));
+}
+
+static Ref same_size(Formula *f, Ref a, Ref b) {
+    return same(f, unary(f, PRIM_FABS, a), unary(f, PRIM_FABS, b));
+}
+
+static Ref opposite(Formula *f, Ref a, Ref b) {
+    return binary(f, PRIM_FEQ, a, unary(f, PRIM_FNEG, b));
+}
+
+Ref hn_congruence(Formula *f, Gate x, Ref x_result, Gate y, Ref y_result) {
+    if (x.primitive != y.primitive || x.bits != y.bits || x.value != y.value || x.rounding != y.rounding ||
+        gate_at(f, x.operands[0]).bits != gate_at(f, y.operands[0]).bits)
         return ALWAYS;
-    Ref alike = both(f, same(f, p[0], q[0]), same(f, p[1], q[1])); // unused operands are the same gate
-    if (is_commutative(x.gate.primitive))
-        alike = either(f, alike, both(f, same(f, p[0], q[1]), same(f, p[1], q[0])));
-    return implies(f, both(f, alike, same(f, p[2], q[2])), same(f, x.result, y.result));
+    if (x.primitive == PRIM_FMUL || x.primitive == PRIM_FDIV) // the lemmas settle the sign
+        return implies(f, operands_are(f, same_size, x, y), same_size(f, x_result, y_result));
+    // Unused operands are the same gate.
+    Ref alike = both(f, operands_are(f, same, x, y), same(f, x.operands[2], y.operands[2]));
+    Ref known = implies(f, alike, same(f, x_result, y_result));
+    if (x.primitive != PRIM_FADD)
+        return known;
+    return both(f, known, implies(f, operands_are(f, opposite, x, y), same_size(f, x_result, y_result)));
 }
 
 static Ref forget(Formula *f, Ref old, Gate gate, void *context) {
@@ -218,9 +238,19 @@ static Ref forget(Formula *f, Ref old, Gate gate, void *context) {
     Forgotten new = {gate, hn_input(f, gate.bits, gate.is_float)};
     a->known = both(f, a->known, hn_lemmas(f, gate, new.result));
     for (uint32_t i = 0; i < MIN(a->forgotten.count, MOST_CONGRUENT_GATES); i++)
-        a->known = both(f, a->known, congruence(f, a->forgotten.items[i], new));
+        a->known = both(
+            f, a->known,
+            hn_congruence(f, a->forgotten.items[i].gate, a->forgotten.items[i].result, gate, new.result));
     VECTOR_PUSH(f->arena, a->forgotten, new);
     return new.result;
+}
+
+bool hn_has_costly_gate(const Formula *formula, Ref goal) {
+    Words under = hn_gates_under(formula, &goal, 1);
+    for (uint32_t i = 0; i < under.count; i++)
+        if (is_costly(formula, gate_at(formula, under.items[i])))
+            return true;
+    return false;
 }
 
 Ref hn_abstract(Formula *formula, Ref goal, Abstraction abstraction) {

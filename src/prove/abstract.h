@@ -13,7 +13,12 @@ typedef enum Abstraction {
 
 Ref hn_abstract(Formula *formula, Ref goal, Abstraction abstraction);
 
+bool hn_has_costly_gate(const Formula *formula, Ref goal);
+
 // What is known of `result`, if it is the value of `gate`.
 Ref hn_lemmas(Formula *formula, Gate gate, Ref result);
+
+// What is known of the values of two gates together.
+Ref hn_congruence(Formula *f, Gate x, Ref x_result, Gate y, Ref y_result);
 
 #endif

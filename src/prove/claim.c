@@ -311,7 +311,8 @@ static bool depends_on(const Formula *f, const Value *value, Ref input) {
     return false;
 }
 
-// A term has cancelled if a NaN turns into a number, or if a variable that is not finite drops out.
+// A term has cancelled if a variable that is not finite drops out, or if a NaN turns into a number. Merely
+// regrouping a sum can turn one into an infinity, so that counts only if no sum is left.
 static Ref build_cancels(Builder *b) {
     Formula *f = b->f;
     const Claim *claim = b->claim;
@@ -328,7 +329,10 @@ static Ref build_cancels(Builder *b) {
     for (unsigned i = 0; i < claim->pattern.count && claim->is_float; i++) {
         Ref after = component(&claim->replacement, i);
         Ref is_finite = binary(f, PRIM_FLT, unary(f, PRIM_FABS, after), float_like(f, after, INFINITY));
-        hidden = either(f, hidden, both(f, is_nan(f, claim->pattern.components[i]), is_finite));
+        bool sums = hn_has_gate_between(f, after, PRIM_FADD, PRIM_FADD) ||
+                    hn_has_gate_between(f, after, PRIM_FMA, PRIM_FMA);
+        Ref is_number = sums ? is_finite : negation(f, is_nan(f, after));
+        hidden = either(f, hidden, both(f, is_nan(f, claim->pattern.components[i]), is_number));
     }
     Ref excused =
         choose(f, any_infinite, (b->rule->needs & NEEDS_NINF) != 0, (b->rule->needs & NEEDS_NNAN) != 0);

@@ -1,6 +1,7 @@
 // Samples come first, since they refute most wrong rules at once. Then the goal is put to the solvers in
 // several forms, since each is quick on some goals and hopeless on others: briefly at first, and then for the
-// rest of the time. Between the two rounds, a goal with few input bits is tried on every input.
+// rest of the time. Between the two rounds, a goal with few input bits is tried on every input, and one with
+// a shift is split into cases.
 #include "prove/decide.h"
 
 #include "prove/abstract.h"
@@ -21,10 +22,11 @@ typedef struct Attempt {
     bool is_spent; // more time would not help
 } Attempt;
 
+typedef VECTOR(Attempt) Attempts;
+
 typedef struct Decider {
     const Tools *tools;
     Question *question;
-    VECTOR(Attempt) attempts;
     double seconds_left;
 } Decider;
 
@@ -49,10 +51,11 @@ static bool read_model(const Question *q, const Attempt *attempt, const char *re
     return true;
 }
 
-static Finding ask(Decider *d, Attempt *attempt, double seconds) {
+static Finding ask(Decider *d, const Attempts *attempts, Attempt *attempt, double seconds) {
     Question *q = d->question;
     Text reply = {.arena = q->formula->arena};
-    Answer answer = hn_solver_ask(attempt->solver, attempt->query, seconds, &reply);
+    Answer answer = hn_solver_ask(attempt->solver, attempt->query, &seconds, &reply);
+    d->seconds_left -= seconds;
     if (answer == ANSWER_UNSAT)
         return FOUND_IMPOSSIBLE;
     if (answer == ANSWER_SAT && !q->over_reals && read_model(q, attempt, text_string(&reply)) &&
@@ -65,63 +68,59 @@ static Finding ask(Decider *d, Attempt *attempt, double seconds) {
         q->solver_error = text_string(&error);
     }
     attempt->is_spent = answer != ANSWER_UNKNOWN;
-    d->seconds_left -= attempt->is_spent ? 0 : seconds;
-    for (uint32_t i = 0; i < d->attempts.count && answer == ANSWER_SAT; i++)
-        d->attempts.items[i].is_spent |= d->attempts.items[i].query == attempt->query;
+    for (uint32_t i = 0; i < attempts->count && answer == ANSWER_SAT; i++)
+        attempts->items[i].is_spent |= attempts->items[i].query == attempt->query;
     return FOUND_NOTHING;
 }
 
-static void plan(Decider *d, Ref goal, Theory theory, Solver first) {
+static void plan(const Decider *d, Attempts *attempts, Ref goal, Theory theory, Solver first) {
     Formula *f = d->question->formula;
     Attempt attempt = {0};
     attempt.query = hn_smt_query(f, goal, theory, &attempt.asked);
     for (unsigned i = 0; i < SOLVER_COUNT && attempt.query; i++) {
         attempt.solver = (first + i) % SOLVER_COUNT;
         if (d->tools->has_solver[attempt.solver])
-            VECTOR_PUSH(f->arena, d->attempts, attempt);
+            VECTOR_PUSH(f->arena, *attempts, attempt);
     }
 }
 
-static bool has_gate_between(const Formula *f, Ref goal, Primitive first, Primitive last) {
-    Words under = hn_gates_under(f, &goal, 1);
-    for (uint32_t i = 0; i < under.count; i++)
-        if (gate_at(f, under.items[i]).primitive >= first && gate_at(f, under.items[i]).primitive <= last)
-            return true;
-    return false;
-}
-
-static void plan_attempts(Decider *d) {
+static Attempts plan_attempts(const Decider *d, Ref goal) {
     Formula *f = d->question->formula;
-    Ref goal = d->question->goal;
+    Attempts attempts = {0};
     if (d->question->over_reals) {
-        plan(d, goal, THEORY_REALS, SOLVER_Z3);
-        return;
+        plan(d, &attempts, goal, THEORY_REALS, SOLVER_Z3);
+        return attempts;
     }
-    bool multiplies = has_gate_between(f, goal, PRIM_MUL, PRIM_SREM);
-    Solver first = has_gate_between(f, goal, PRIM_BITCAST, PRIM_LIBM2) ? SOLVER_CVC5 : SOLVER_Z3;
-    Ref split = hn_split(f, goal), likeliest = multiplies ? split : goal;
-    Ref precise = hn_abstract(f, likeliest, ABSTRACT_LIBM);
-    if (has_gate_between(f, likeliest, PRIM_FADD, PRIM_FSQRT) || multiplies) {
-        Ref abstract = hn_abstract(f, likeliest, ABSTRACT_COSTLY);
-        if (abstract != precise)
-            plan(d, abstract, THEORY_BITS, first);
-    }
-    plan(d, precise, THEORY_BITS, first);
-    if (multiplies)
-        plan(d, goal, THEORY_INTEGERS, SOLVER_Z3);
-    else if (split != goal)
-        plan(d, hn_abstract(f, split, ABSTRACT_LIBM), THEORY_BITS, first);
+    Solver first = hn_has_gate_between(f, goal, PRIM_BITCAST, PRIM_LIBM2) ? SOLVER_CVC5 : SOLVER_Z3;
+    if (hn_has_costly_gate(f, goal))
+        plan(d, &attempts, hn_abstract(f, goal, ABSTRACT_COSTLY), THEORY_BITS, first);
+    plan(d, &attempts, hn_abstract(f, goal, ABSTRACT_LIBM), THEORY_BITS, first);
+    if (hn_has_gate_between(f, goal, PRIM_MUL, PRIM_SREM))
+        plan(d, &attempts, goal, THEORY_INTEGERS, SOLVER_Z3);
+    return attempts;
 }
 
 // Shares what time is left among the attempts, up to `most` each.
-static Finding run_round(Decider *d, double most) {
+static Finding run_round(Decider *d, const Attempts *attempts, double most) {
     Finding finding = FOUND_NOTHING;
-    for (uint32_t i = 0; i < d->attempts.count && finding == FOUND_NOTHING; i++) {
-        unsigned waiting = 0;
-        for (uint32_t j = i; j < d->attempts.count; j++)
-            waiting += !d->attempts.items[j].is_spent;
-        if (!d->attempts.items[i].is_spent)
-            finding = ask(d, &d->attempts.items[i], fmin(most, d->seconds_left / waiting));
+    for (uint32_t i = 0; i < attempts->count && finding == FOUND_NOTHING && d->seconds_left > 0; i++) {
+        unsigned waiting = 1;
+        for (uint32_t j = i + 1; j < attempts->count; j++)
+            waiting += !attempts->items[j].is_spent;
+        if (!attempts->items[i].is_spent)
+            finding = ask(d, attempts, &attempts->items[i], fmin(most, d->seconds_left / waiting));
+    }
+    return finding;
+}
+
+// Gives up at the first case that resists.
+static Finding solve_cases(Decider *d, Words cases) {
+    Finding finding = cases.count ? FOUND_IMPOSSIBLE : FOUND_NOTHING;
+    for (uint32_t i = 0; i < cases.count && finding == FOUND_IMPOSSIBLE; i++) {
+        if (cases.items[i] == NEVER)
+            continue;
+        Attempts attempts = plan_attempts(d, cases.items[i]);
+        finding = run_round(d, &attempts, 2 * BRIEF_SECONDS);
     }
     return finding;
 }
@@ -131,16 +130,22 @@ static Finding search_all(const Tools *tools, const Question *q) {
 }
 
 static Finding work_hard(const Tools *tools, Question *q, double search_seconds) {
-    Decider d = {tools, q, .seconds_left = q->seconds};
-    plan_attempts(&d);
-    Finding finding = run_round(&d, BRIEF_SECONDS);
-    if (finding != FOUND_NOTHING)
-        return finding;
-    if (!q->over_reals && hn_search_samples(q->formula, q->goal, FLOATS_ANY, LATER_BATCHES, q->inputs))
-        return FOUND_INPUTS;
-    if (search_seconds <= SEARCH_ALLOWANCE * q->seconds)
-        return search_all(tools, q);
-    return d.seconds_left > BRIEF_SECONDS * d.attempts.count ? run_round(&d, INFINITY) : FOUND_NOTHING;
+    Decider d = {tools, q, q->seconds};
+    Formula *f = q->formula;
+    bool multiplies = !q->over_reals && hn_has_gate_between(f, q->goal, PRIM_MUL, PRIM_SREM);
+    Finding finding = multiplies ? solve_cases(&d, hn_split_on_powers(f, q->goal)) : FOUND_NOTHING;
+    Attempts attempts = plan_attempts(&d, q->goal);
+    if (finding == FOUND_NOTHING)
+        finding = run_round(&d, &attempts, BRIEF_SECONDS);
+    if (finding == FOUND_NOTHING && !q->over_reals) {
+        if (hn_search_samples(f, q->goal, FLOATS_ANY, LATER_BATCHES, q->inputs))
+            return FOUND_INPUTS;
+        if (search_seconds <= SEARCH_ALLOWANCE * q->seconds)
+            return search_all(tools, q);
+        finding = solve_cases(&d, hn_split_on_count(f, q->goal));
+    }
+    bool has_time = d.seconds_left > BRIEF_SECONDS * attempts.count;
+    return finding == FOUND_NOTHING && has_time ? run_round(&d, &attempts, INFINITY) : finding;
 }
 
 static bool recall(const Tools *tools, Question *q, CacheEntry *entry) {

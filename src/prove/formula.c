@@ -112,6 +112,15 @@ Words hn_gates_under(const Formula *formula, const Ref *roots, uint32_t count) {
     return order;
 }
 
+bool hn_has_gate_between(const Formula *formula, Ref root, Primitive first, Primitive last) {
+    Words under = hn_gates_under(formula, &root, 1);
+    for (uint32_t i = 0; i < under.count; i++)
+        if (gate_at(formula, under.items[i]).primitive >= first &&
+            gate_at(formula, under.items[i]).primitive <= last)
+            return true;
+    return false;
+}
+
 Ref hn_rebuild(Formula *formula, Ref root, Rebuilder *rebuild, void *context) {
     Words order = hn_gates_under(formula, &root, 1);
     Ref *rebuilt = ARENA_NEW(formula->arena, Ref, root + 1);

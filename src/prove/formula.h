@@ -64,6 +64,9 @@ uint64_t hn_gate_apply(const Formula *formula, Gate gate, uint64_t a, uint64_t b
 // The gates under the roots, operands first.
 Words hn_gates_under(const Formula *formula, const Ref *roots, uint32_t count);
 
+// Whether a gate under `root` has a primitive in this range.
+bool hn_has_gate_between(const Formula *formula, Ref root, Primitive first, Primitive last);
+
 // Rebuilds `root` from the inputs up. `rebuild` gets each gate with its operands already replaced.
 typedef Ref Rebuilder(Formula *formula, Ref old, Gate gate, void *context);
 Ref hn_rebuild(Formula *formula, Ref root, Rebuilder *rebuild, void *context);

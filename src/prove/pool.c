@@ -36,6 +36,7 @@ static void *work(void *context) {
 
 static void report(Pool *pool, const Listener *listener) {
     uint32_t count = pool->set->rules.count;
+    listener->on_progress(listener->context, 0);
     for (uint32_t reported = 0, seen = 0; reported < count;) {
         pthread_mutex_lock(&pool->lock);
         while (pool->done == seen)

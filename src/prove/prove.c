@@ -61,15 +61,16 @@ static Ref goal_over_reals(Claim *claim, Ref goal, Fault fault) {
         Ref lacks = hn_not_real(f, claim->replacement.components, claim->replacement.count);
         goal = either(f, goal, both(f, claim->applies, lacks));
     }
-    return but_not(f, goal, hn_not_real(f, claim->pattern.components, claim->pattern.count));
+    goal = but_not(f, goal, hn_not_real(f, claim->pattern.components, claim->pattern.count));
+    return hn_relax(f, goal, true, false);
 }
 
-// Keeps an identity from holding only because its pattern is never a real number, as with a / 0.
-static bool is_ever_real(Proof *p) {
-    Claim *claim = p->claim;
-    Ref is_real = goal_over_reals(claim, claim->guards, FAULT_NONE);
-    return hn_search_samples(&claim->formula, is_real, FLOATS_PLAIN, CANCELLING_BATCHES, p->inputs) ||
-           hn_search_samples(&claim->formula, is_real, FLOATS_ANY, CANCELLING_BATCHES, p->inputs);
+// Whether an identity would hold only because it never applies to real numbers: its pattern divides by zero,
+// say, or its guard asks for a NaN.
+static bool is_never_real(Proof *p) {
+    Ref is_real = goal_over_reals(p->claim, p->claim->applies, FAULT_NONE);
+    return !hn_search_reals(&p->claim->formula, is_real, is_real, p->inputs) &&
+           decide(p, is_real, true, p->prover->seconds) == FOUND_IMPOSSIBLE;
 }
 
 static Verdict check_over_reals(Proof *p, Ref goal, Fault fault, double seconds) {
@@ -81,8 +82,10 @@ static Verdict check_over_reals(Proof *p, Ref goal, Fault fault, double seconds)
         return refute(p, claim->cancels, FAULT_CANCELS);
     if (hn_search_reals(f, goal, real_goal, p->inputs))
         return refute(p, goal, fault);
-    return is_ever_real(p) && decide(p, real_goal, true, seconds) == FOUND_IMPOSSIBLE ? VERDICT_REAL
-                                                                                      : VERDICT_TESTED;
+    if (decide(p, real_goal, true, seconds) != FOUND_IMPOSSIBLE)
+        return VERDICT_TESTED;
+    return is_never_real(p) ? verdict_from(p, decide(p, goal, false, seconds), VERDICT_PROVED, goal, fault)
+                            : VERDICT_REAL;
 }
 
 // A rule that may rearrange is still `proved` if it happens to be exact.

@@ -107,8 +107,8 @@ static Estimate estimate(const Formula *f, Gate gate, const Estimate *estimates,
     }
     feclearexcept(FE_INEXACT);
     uint64_t value = hn_node_apply(&node, first.is_float ? 64 : first.bits, 0, a.value, b.value, c.value);
-    bool rounded =
-        a.rounded || b.rounded || c.rounded || gate.primitive >= PRIM_LIBM1 || fetestexcept(FE_INEXACT);
+    bool rounded = a.rounded || b.rounded || c.rounded || gate.primitive >= PRIM_LIBM1 ||
+                   fetestexcept(FE_INEXACT) || (!first.is_float && fabs(hn_float_value(value, 64)) >= 0x1p53);
     bool is_whole = gate.primitive >= PRIM_FLOOR && gate.primitive <= PRIM_ROUND_EVEN;
     return (Estimate){value, rounded && gate.is_float && !is_whole};
 }

@@ -13,7 +13,7 @@ Ref hn_relax(Formula *formula, Ref goal, bool contract, bool recip);
 Ref hn_not_real(Formula *formula, const Ref *roots, uint32_t count);
 
 // Looks for plain inputs that make `goal` true both in floats and, beyond any doubt from rounding, make
-// `real_goal` true over the reals.
+// `real_goal` true over the reals. That goal has no fused multiply-add.
 bool hn_search_reals(const Formula *formula, Ref goal, Ref real_goal, uint64_t *inputs);
 
 #endif

@@ -5,6 +5,8 @@
 // rounding is never left to the mode.
 #include "prove/formula.h"
 
+enum { CHOICE_DEPTH = 2 };
+
 static const Ref NO_MATCH = UINT32_MAX;
 
 static bool is(const Formula *f, Ref ref, Primitive primitive) {
@@ -76,20 +78,35 @@ static Ref simplify_signed_division(Formula *f, Gate gate) {
     return below_zero ? negative(f, quotient) : quotient;
 }
 
+// A left shift is a factor, so it moves out of a product, or of a sum in which both terms have it.
+static Ref factor_out_shift(Formula *f, Gate gate) {
+    Gate a = gate_at(f, gate.operands[0]), b = gate_at(f, gate.operands[1]);
+    if (gate.primitive == PRIM_MUL && (a.primitive == PRIM_SHL || b.primitive == PRIM_SHL)) {
+        unsigned index = a.primitive != PRIM_SHL;
+        Gate shift = index ? b : a;
+        return with_operand(f, shift, 0, with_operand(f, gate, index, shift.operands[0]));
+    }
+    if (a.primitive != PRIM_SHL || b.primitive != PRIM_SHL || a.operands[1] != b.operands[1])
+        return NO_MATCH;
+    return with_operand(f, a, 0, binary(f, gate.primitive, a.operands[0], b.operands[0]));
+}
+
 static Ref simplify_arithmetic(Formula *f, Gate gate) {
     Ref a = gate.operands[0], b = gate.operands[1];
     int exponent = exponent_of(f, b);
     switch (gate.primitive) {
-    case PRIM_SUB: return a == b ? constant(f, gate.bits, 0) : equals(f, b, 0) ? a : NO_MATCH;
+    case PRIM_SUB:
+        return a == b ? constant(f, gate.bits, 0) : equals(f, b, 0) ? a : factor_out_shift(f, gate);
+    case PRIM_ADD: return equals(f, b, 0) ? a : factor_out_shift(f, gate);
     case PRIM_MUL:
         if (exponent >= 0)
             return with_integer(f, PRIM_SHL, a, (uint64_t)exponent);
         if (is_constant(f, b) && exponent_of(f, negative(f, b)) >= 0)
             return negative(f, binary(f, PRIM_MUL, a, negative(f, b)));
-        return equals(f, b, 0) ? b : NO_MATCH;
+        return equals(f, b, 0) ? b : factor_out_shift(f, gate);
     case PRIM_UDIV: return exponent >= 0 ? with_integer(f, PRIM_LSHR, a, (uint64_t)exponent) : NO_MATCH;
     case PRIM_UREM: return exponent >= 0 ? with_integer(f, PRIM_AND, a, gate_at(f, b).value - 1) : NO_MATCH;
-    default: return equals(f, b, 0) ? a : NO_MATCH; // ADD and the shifts
+    default: return equals(f, b, 0) ? a : NO_MATCH; // the shifts
     }
 }
 
@@ -151,6 +168,11 @@ static bool strip_sign(Formula *f, Ref *ref) {
 static Ref simplify_product(Formula *f, Gate gate) {
     Ref *a = &gate.operands[0], *b = &gate.operands[1];
     bool first = strip_sign(f, a), second = strip_sign(f, b);
+    if (gate.primitive == PRIM_FMA && *b == float_like(f, *b, 1)) {
+        gate.primitive = PRIM_FADD;
+        *b = gate.operands[2];
+        return with_operand(f, gate, 0, first == second ? *a : unary(f, PRIM_FNEG, *a));
+    }
     if (gate.primitive == PRIM_FMA && first != second) {
         if (gate_at(f, *a).digest.low > gate_at(f, *b).digest.low)
             a = b, b = &gate.operands[0];
@@ -171,6 +193,7 @@ static Ref simplify_float(Formula *f, Gate gate) {
     Ref a = gate.operands[0];
     Gate inner = gate_at(f, a);
     bool negated = inner.primitive == PRIM_FNEG, sign_only = negated || inner.primitive == PRIM_FABS;
+    bool widened = inner.primitive == PRIM_F_TO_F && gate_at(f, inner.operands[0]).bits < inner.bits;
     switch (gate.primitive) {
     case PRIM_FSUB:
         gate.primitive = PRIM_FADD;
@@ -178,9 +201,12 @@ static Ref simplify_float(Formula *f, Gate gate) {
     case PRIM_FNEG: return negated ? inner.operands[0] : NO_MATCH;
     case PRIM_FABS: return sign_only ? with_operand(f, gate, 0, inner.operands[0]) : NO_MATCH;
     case PRIM_FLUSH: return f->mode & FOLD_FLUSH_TO_ZERO ? NO_MATCH : a;
+    case PRIM_F_TO_S:
+    case PRIM_F_TO_U:
+        return widened || inner.primitive == PRIM_FTRUNC ? with_operand(f, gate, 0, inner.operands[0])
+                                                         : NO_MATCH;
     case PRIM_F_TO_F:
-        if (inner.primitive == PRIM_F_TO_F && gate_at(f, inner.operands[0]).bits < inner.bits &&
-            gate_at(f, inner.operands[0]).bits != gate.bits)
+        if (widened && gate_at(f, inner.operands[0]).bits != gate.bits)
             return with_operand(f, gate, 0, inner.operands[0]);
         return sign_only ? unary(f, inner.primitive, with_operand(f, gate, 0, inner.operands[0])) : NO_MATCH;
     default: // LIBM1
@@ -226,28 +252,33 @@ static Ref simplify_by_primitive(Formula *f, Gate gate) {
     case PRIM_FABS:
     case PRIM_FLUSH:
     case PRIM_F_TO_F:
+    case PRIM_F_TO_S:
+    case PRIM_F_TO_U:
     case PRIM_LIBM1: return simplify_float(f, gate);
     default: return NO_MATCH;
     }
 }
 
-static bool is_choice_of_constants(const Formula *f, Ref ref) {
-    return is(f, ref, PRIM_SELECT) && is_constant(f, operand(f, ref, 1)) &&
-           is_constant(f, operand(f, ref, 2));
+static bool has_few_values(const Formula *f, Ref ref, unsigned depth) {
+    return is_constant(f, ref) ||
+           (depth && is(f, ref, PRIM_SELECT) && has_few_values(f, operand(f, ref, 1), depth - 1) &&
+            has_few_values(f, operand(f, ref, 2), depth - 1));
 }
 
-// An operand that has only two values becomes a choice between two gates, where those are likely to fold.
+// An operand that is one of a few constants becomes a choice between two gates, where those are likely to
+// fold.
 static Ref expand_choice(Formula *f, Gate gate) {
     unsigned arity = hn_gate_arity(gate), unknown = 0;
     for (unsigned i = 0; i < arity; i++)
-        unknown += !is_constant(f, gate.operands[i]) && !is_choice_of_constants(f, gate.operands[i]);
+        unknown += !has_few_values(f, gate.operands[i], CHOICE_DEPTH);
     bool is_logic = gate.primitive >= PRIM_AND && gate.primitive <= PRIM_NOT;
     bool is_product = gate.primitive == PRIM_MUL || gate.primitive == PRIM_FMUL || gate.primitive == PRIM_FMA;
     for (unsigned i = 0; i < arity && gate.primitive != PRIM_SELECT; i++) {
         Gate choice = gate_at(f, gate.operands[i]);
         if (choice.bits == 1 && choice.primitive != PRIM_CONSTANT && !is_logic)
             choice = (Gate){.operands = {gate.operands[i], ALWAYS, NEVER}};
-        else if (!is_choice_of_constants(f, gate.operands[i]) || (unknown && !is_product))
+        else if (choice.primitive == PRIM_CONSTANT || !has_few_values(f, gate.operands[i], CHOICE_DEPTH) ||
+                 (unknown && !is_product))
             continue;
         Ref chosen = with_operand(f, gate, i, choice.operands[1]);
         return choose(f, choice.operands[0], chosen, with_operand(f, gate, i, choice.operands[2]));

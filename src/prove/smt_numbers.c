@@ -75,7 +75,6 @@ static const char *const real_patterns[PRIM_COUNT] = {
     [PRIM_SELECT] = "(ite $a $b $c)",
     [PRIM_FADD] = "(+ $a $b)",
     [PRIM_FMUL] = "(* $a $b)",
-    [PRIM_FMA] = "(+ (* $a $b) $c)",
     [PRIM_F_TO_F] = "$a",
     [PRIM_FLUSH] = "$a",
     [PRIM_FNEG] = "(- $a)",
@@ -172,14 +171,18 @@ static bool write_endless_comparison(Encoder *e) {
     return true;
 }
 
+static bool same_sort(Gate a, Gate b) {
+    return a.is_float == b.is_float && (a.is_float || a.bits == b.bits);
+}
+
 // An open gate is still a function of its operands.
 static void write_congruences(Encoder *e) {
     Gate gate = e->gate;
     for (uint32_t i = 0; i < e->open.count; i++) {
         Gate other = gate_at(e->formula, e->open.items[i]);
         Gate first = gate_at(e->formula, other.operands[0]);
-        if (other.primitive != gate.primitive || other.value != gate.value || other.bits != gate.bits ||
-            first.bits != e->first.bits || other.is_float != gate.is_float)
+        if (other.primitive != gate.primitive || other.value != gate.value || !same_sort(other, gate) ||
+            !same_sort(first, e->first))
             continue;
         text_puts(&e->facts, " (=> (and true");
         for (unsigned j = 0; j < hn_gate_arity(gate); j++)
@@ -201,7 +204,7 @@ bool hn_smt_reals(Encoder *e) {
     } else {
         hn_smt_leave_open(e);
         hn_smt_write(e, &e->facts, real_facts(gate));
-        if (gate.primitive != PRIM_BITCAST || e->first.primitive != PRIM_SOURCE)
+        if (gate.primitive != PRIM_BITCAST)
             write_congruences(e);
     }
     if (e->uses_logarithms)

@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -81,26 +82,29 @@ static Answer answer_in(const char *reply) {
     return starts_with(reply, "(error") && !strstr(reply, "out of memory") ? ANSWER_ERROR : ANSWER_UNKNOWN;
 }
 
-static Answer ask_from_file(Solver solver, FILE *query, double seconds, Text *reply) {
+static Answer ask_from_file(Solver solver, FILE *query, double *seconds, Text *reply) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         text_puts(reply, "cannot make a pipe");
         return ANSWER_ERROR;
     }
-    pid_t child = start(solver, seconds, fileno(query), ends[1]);
+    pid_t child = start(solver, *seconds, fileno(query), ends[1]);
     close(ends[1]);
     if (child < 0) {
         text_puts(reply, "cannot be started");
     } else {
-        collect(child, ends[0], seconds, reply);
+        collect(child, ends[0], *seconds, reply);
         kill(child, SIGKILL);
-        waitpid(child, NULL, 0);
+        struct rusage used = {0};
+        wait4(child, NULL, 0, &used);
+        *seconds = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                   (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1e-6;
     }
     close(ends[0]);
     return child < 0 ? ANSWER_ERROR : answer_in(text_string(reply));
 }
 
-Answer hn_solver_ask(Solver solver, const char *query, double seconds, Text *reply) {
+Answer hn_solver_ask(Solver solver, const char *query, double *seconds, Text *reply) {
     Answer answer = ANSWER_ERROR;
     FILE *file = tmpfile();
     if (file && fputs(query, file) >= 0 && fseek(file, 0, SEEK_SET) == 0)
@@ -114,7 +118,8 @@ Answer hn_solver_ask(Solver solver, const char *query, double seconds, Text *rep
 
 bool hn_solver_works(Solver solver, Arena *arena) {
     Text reply = {.arena = arena};
-    return hn_solver_ask(solver, "(set-logic QF_BV)(assert false)(check-sat)\n", 10, &reply) == ANSWER_UNSAT;
+    return hn_solver_ask(solver, "(set-logic QF_BV)(assert false)(check-sat)\n", &(double){10}, &reply) ==
+           ANSWER_UNSAT;
 }
 
 // A reply is ((name value) ...). Names start with a letter and hold no space.

@@ -19,8 +19,9 @@ const char *hn_solver_name(Solver solver);
 // Whether the solver is on the PATH and answers a trivial query.
 bool hn_solver_works(Solver solver, Arena *arena);
 
-// `query` holds one (check-sat). All that the solver prints is appended to `reply`.
-Answer hn_solver_ask(Solver solver, const char *query, double seconds, Text *reply);
+// `query` holds one (check-sat). All that the solver prints is appended to `reply`. `*seconds` is the limit,
+// and becomes the time that was used.
+Answer hn_solver_ask(Solver solver, const char *query, double *seconds, Text *reply);
 
 // Reads the next bit-vector, integer or boolean of a (get-value ...) reply and moves `*reply` past it.
 bool hn_solver_next_value(const char **reply, uint64_t *value);

@@ -16,24 +16,12 @@ static Ref goal_if(Formula *f, Ref goal, Ref subject, uint64_t value) {
     return hn_rebuild(f, goal, substitute, &substitution);
 }
 
-static Ref split_on_powers(Formula *f, Ref goal, Ref input) {
-    Ref cases = NEVER, listed = NEVER;
-    for (unsigned i = 0; i < 2U * gate_at(f, input).bits; i++) {
-        uint64_t power = (uint64_t)1 << i / 2, value = i % 2 ? -power : power;
-        Ref is_this = with_integer(f, PRIM_EQ, input, value);
-        cases = either(f, cases, both(f, is_this, goal_if(f, goal, input, value)));
-        listed = either(f, listed, is_this);
-    }
-    return either(f, cases, but_not(f, goal, listed));
-}
-
-// `count` is something ANDed with `mask`.
-static Ref split_on_count(Formula *f, Ref goal, Ref count, uint64_t mask) {
-    Ref cases = NEVER;
-    for (uint64_t value = 0; value <= mask; value++)
-        cases =
-            either(f, cases, both(f, with_integer(f, PRIM_EQ, count, value), goal_if(f, goal, count, value)));
-    return cases;
+// Returns the condition for the case.
+static Ref add_case(Formula *f, Words *cases, Ref goal, Ref subject, uint64_t value) {
+    Ref is_this = with_integer(f, PRIM_EQ, subject, value);
+    Ref narrowed = both(f, is_this, goal_if(f, goal, subject, value));
+    VECTOR_PUSH(f->arena, *cases, narrowed);
+    return is_this;
 }
 
 // Only a guess, from two values of each sign that are no powers; the split is right either way.
@@ -45,29 +33,34 @@ static bool seems_a_power_of_two(Formula *f, Ref goal, Ref input) {
     return true;
 }
 
-Ref hn_split(Formula *formula, Ref goal) {
-    Words under = hn_gates_under(formula, &goal, 1);
-    if (under.count > MOST_SPLIT_GATES)
-        return goal;
-    for (uint32_t i = 0; i < under.count; i++) {
-        Gate gate = gate_at(formula, under.items[i]);
-        if (gate.primitive == PRIM_SOURCE && gate.bits > 1 &&
-            !formula->inputs.items[gate.value].read_as_float &&
-            seems_a_power_of_two(formula, goal, under.items[i]))
-            return split_on_powers(formula, goal, under.items[i]);
+Words hn_split_on_powers(Formula *formula, Ref goal) {
+    Words under = hn_gates_under(formula, &goal, 1), cases = {0};
+    for (uint32_t i = 0; i < under.count && under.count <= MOST_SPLIT_GATES && !cases.count; i++) {
+        Ref input = under.items[i], rest = goal;
+        Gate gate = gate_at(formula, input);
+        if (gate.primitive != PRIM_SOURCE || gate.bits == 1 ||
+            formula->inputs.items[gate.value].read_as_float || !seems_a_power_of_two(formula, goal, input))
+            continue;
+        for (unsigned exponent = 0; exponent < gate.bits; exponent++) {
+            uint64_t power = (uint64_t)1 << exponent;
+            rest = but_not(formula, rest, add_case(formula, &cases, goal, input, power));
+            rest = but_not(formula, rest, add_case(formula, &cases, goal, input, -power));
+        }
+        VECTOR_PUSH(formula->arena, cases, rest);
     }
-    for (uint32_t i = 0; i < under.count; i++) {
+    return cases;
+}
+
+Words hn_split_on_count(Formula *formula, Ref goal) {
+    Words under = hn_gates_under(formula, &goal, 1), cases = {0};
+    for (uint32_t i = 0; i < under.count && under.count <= MOST_SPLIT_GATES && !cases.count; i++) {
         Gate shift = gate_at(formula, under.items[i]);
         if (shift.primitive < PRIM_SHL || shift.primitive > PRIM_ASHR)
             continue;
-        Ref count = shift.operands[1];
-        while (gate_at(formula, count).primitive == PRIM_ZEXT ||
-               gate_at(formula, count).primitive == PRIM_TRUNC)
-            count = gate_at(formula, count).operands[0];
-        Gate mask = gate_at(formula, gate_at(formula, count).operands[1]);
-        if (gate_at(formula, count).primitive == PRIM_AND && mask.primitive == PRIM_CONSTANT &&
-            mask.value <= MOST_COUNT)
-            return split_on_count(formula, goal, count, mask.value);
+        Gate count = gate_at(formula, shift.operands[1]), mask = gate_at(formula, count.operands[1]);
+        if (count.primitive == PRIM_AND && mask.primitive == PRIM_CONSTANT && mask.value <= MOST_COUNT)
+            for (uint64_t value = 0; value <= mask.value; value++)
+                add_case(formula, &cases, goal, shift.operands[1], value);
     }
-    return goal;
+    return cases;
 }

@@ -1,12 +1,14 @@
-// Rewrites a goal as a list of cases, in each of which a costly gate has a constant operand and so becomes a
-// cheap one. The new goal is true of just the same inputs.
+// Splits a goal into cases, in each of which a costly gate has a constant operand and so becomes a cheap one.
+// The goal is true just where one of its cases is. There are none if the goal has nothing to split on.
 #ifndef HONE_PROVE_SPLIT_H
 #define HONE_PROVE_SPLIT_H
 
 #include "prove/formula.h"
 
-// Splits on an input that the goal allows to be only a power of two, or else on a shift count. Returns `goal`
-// if it has neither.
-Ref hn_split(Formula *formula, Ref goal);
+// On an input that the goal seems to allow to be only a power of two, or the negative of one.
+Words hn_split_on_powers(Formula *formula, Ref goal);
+
+// On a shift count.
+Words hn_split_on_count(Formula *formula, Ref goal);
 
 #endif
