@@ -127,29 +127,77 @@ static Ref root_lemmas(Formula *f, Ref a, Ref root) {
     return nan_or(f, root, either(f, is_nan(f, a), is_negative(f, a)), all_of(f, facts, COUNT_OF(facts)));
 }
 
-static Ref libm_lemmas(Formula *f, LibmFunction function, Ref a, Ref b, Ref result) {
-    Ref one = float_like(f, a, 1), out_of_range = either(f, is_nan(f, a), is_negative(f, a));
+static Ref is_odd(Formula *f, Ref a) {
+    Ref half = binary(f, PRIM_FMUL, a, float_like(f, a, 0.5));
+    return but_not(f, binary(f, PRIM_FEQ, unary(f, PRIM_FLOOR, a), a),
+                   binary(f, PRIM_FEQ, unary(f, PRIM_FLOOR, half), half));
+}
+
+static Ref power_lemmas(Formula *f, Ref a, Ref b, Ref power) {
+    Ref is_one = either(f, is_zero(f, b), float_equals(f, a, 1));
+    Ref has_no_root = both(f, but_not(f, is_negative(f, a), is_infinite(f, a)),
+                           binary(f, PRIM_FLT, unary(f, PRIM_FLOOR, b), b));
+    Ref invalid = either(f, either(f, is_nan(f, a), is_nan(f, b)), has_no_root);
+    Ref facts[] = {
+        same(f, sign(f, power), both(f, sign(f, a), is_odd(f, b))),
+        implies(f, is_zero(f, a), choose(f, sign(f, b), is_infinite(f, power), is_zero(f, power))),
+        implies(f, float_equals(f, b, 1), same(f, power, a)),
+    };
+    return choose(f, is_one, float_equals(f, power, 1),
+                  nan_or(f, power, invalid, all_of(f, facts, COUNT_OF(facts))));
+}
+
+static Ref angle_lemmas(Formula *f, Ref y, Ref x, Ref angle) {
+    static const double pi = 3.141592653589793;
+    Gate half_turn = {.bits = gate_at(f, y).bits, .is_float = true};
+    half_turn.value = hn_float_from_double(pi, half_turn.bits, f->mode & FOLD_ROUND_TOWARD_ZERO);
+    Ref on_axis = choose(f, sign(f, x), hn_gate(f, half_turn), float_like(f, y, 0));
+    Ref facts = both(f, same(f, sign(f, angle), sign(f, y)),
+                     implies(f, is_zero(f, y), same(f, unary(f, PRIM_FABS, angle), on_axis)));
+    return nan_or(f, angle, either(f, is_nan(f, y), is_nan(f, x)), facts);
+}
+
+// Where a function of one argument has a value.
+static Ref libm_domain(Formula *f, LibmFunction function, Ref a) {
     switch (function) {
     case LIBM_SIN:
     case LIBM_COS:
-        return nan_or(f, result, either(f, is_nan(f, a), is_infinite(f, a)), no_larger(f, result, one));
-    case LIBM_EXP:
-    case LIBM_EXP2:
-        return nan_or(f, result, is_nan(f, a), but_not(f, maps(f, a, 0, result, 1), sign(f, result)));
+    case LIBM_TAN: return negation(f, either(f, is_nan(f, a), is_infinite(f, a)));
+    case LIBM_ASIN:
+    case LIBM_ACOS:
+    case LIBM_ATANH: return no_larger(f, a, float_like(f, a, 1));
+    case LIBM_ACOSH: return at_most(f, float_like(f, a, 1), a);
     case LIBM_LOG:
     case LIBM_LOG2:
-        return nan_or(f, result, out_of_range,
-                      both(f, maps(f, a, 1, result, 0), maps(f, a, 0, result, -INFINITY)));
-    case LIBM_RSQRT: return nan_or(f, result, out_of_range, same(f, sign(f, result), sign(f, a)));
-    case LIBM_POW: {
-        Ref is_one = either(f, is_zero(f, b), float_equals(f, a, 1));
-        Ref otherwise = implies(f, either(f, is_nan(f, a), is_nan(f, b)), is_nan(f, result));
-        return both(f, choose(f, is_one, same(f, result, one), otherwise),
-                    implies(f, float_equals(f, b, 1), same(f, result, a)));
+    case LIBM_RSQRT: return at_most(f, float_like(f, a, 0), a);
+    default: return negation(f, is_nan(f, a));
     }
-    case LIBM_ATAN2: return same(f, is_nan(f, result), either(f, is_nan(f, a), is_nan(f, b)));
-    default: return implies(f, is_nan(f, a), is_nan(f, result));
+}
+
+static Ref libm_range(Formula *f, LibmFunction function, Ref a, Ref result) {
+    Ref one = float_like(f, a, 1), keeps_sign = same(f, sign(f, result), sign(f, a));
+    switch (function) {
+    case LIBM_SIN:
+    case LIBM_COS: return no_larger(f, result, one);
+    case LIBM_TAN: return ALWAYS;
+    case LIBM_TANH: return both(f, keeps_sign, no_larger(f, result, one));
+    case LIBM_ATANH: return both(f, keeps_sign, same(f, is_infinite(f, result), no_larger(f, one, a)));
+    case LIBM_RSQRT: return both(f, keeps_sign, same(f, is_infinite(f, result), is_zero(f, a)));
+    case LIBM_COSH: return at_most(f, one, result);
+    case LIBM_ACOS:
+    case LIBM_ACOSH: return negation(f, sign(f, result));
+    case LIBM_EXP:
+    case LIBM_EXP2: return but_not(f, maps(f, a, 0, result, 1), sign(f, result));
+    case LIBM_LOG:
+    case LIBM_LOG2: return both(f, maps(f, a, 1, result, 0), maps(f, a, 0, result, -INFINITY));
+    default: return keeps_sign;
     }
+}
+
+static Ref libm_lemmas(Formula *f, LibmFunction function, Ref a, Ref b, Ref result) {
+    if (function == LIBM_POW || function == LIBM_ATAN2)
+        return (function == LIBM_POW ? power_lemmas : angle_lemmas)(f, a, b, result);
+    return nan_or(f, result, negation(f, libm_domain(f, function, a)), libm_range(f, function, a, result));
 }
 
 static Ref integer_lemmas(Formula *f, Primitive primitive, Ref a, Ref b, Ref result) {
@@ -222,6 +270,12 @@ Ref hn_congruence(Formula *f, Gate x, Ref x_result, Gate y, Ref y_result) {
         return ALWAYS;
     if (x.primitive == PRIM_FMUL || x.primitive == PRIM_FDIV) // the lemmas settle the sign
         return implies(f, operands_are(f, same_size, x, y), same_size(f, x_result, y_result));
+    if (x.primitive == PRIM_LIBM2 && x.value == LIBM_POW) { // likewise, and where it is NaN
+        Ref alike =
+            both(f, same_size(f, x.operands[0], y.operands[0]), same(f, x.operands[1], y.operands[1]));
+        Ref are_numbers = negation(f, either(f, is_nan(f, x_result), is_nan(f, y_result)));
+        return implies(f, both(f, alike, are_numbers), same_size(f, x_result, y_result));
+    }
     // Unused operands are the same gate.
     Ref alike = both(f, operands_are(f, same, x, y), same(f, x.operands[2], y.operands[2]));
     Ref known = implies(f, alike, same(f, x_result, y_result));

@@ -1,8 +1,8 @@
 // Puts each new gate in a normal form. Every proof trusts these identities, so they are few, each is exact
 // (but for which NaN an arithmetic gate gives), and a test compares them with the gates that they replace.
 //
-// The encoders rely on two results: a 1-bit value is an operand only of NOT, AND, OR, XOR and SELECT, and
-// rounding is never left to the mode.
+// The encoders rely on the result: a 1-bit value is an operand only of NOT, AND, OR, XOR and SELECT, there is
+// no FSUB, SDIV or SREM, and rounding is never left to the mode.
 #include "prove/formula.h"
 
 enum { CHOICE_DEPTH = 2 };
@@ -57,25 +57,35 @@ static Ref simplify_logic(Formula *f, Gate gate) {
     return NO_MATCH;
 }
 
-// Rounds toward zero, so a negative dividend is biased first.
-static Ref divide_by_power_of_two(Formula *f, Ref a, int exponent) {
-    Ref biased = with_integer(f, PRIM_ADD, a, ((uint64_t)1 << exponent) - 1);
-    return with_integer(f, PRIM_ASHR, choose(f, with_integer(f, PRIM_SLT, a, 0), biased, a),
-                        (uint64_t)exponent);
+static Ref negative_if(Formula *f, Ref condition, Ref a) {
+    return choose(f, condition, negative(f, a), a);
 }
 
-static Ref simplify_signed_division(Formula *f, Gate gate) {
+static Ref divide_magnitudes(Formula *f, Gate gate) {
     Ref a = gate.operands[0], b = gate.operands[1];
-    if (!is_constant(f, b))
-        return NO_MATCH;
-    bool below_zero = gate_at(f, b).value & sign_mask(gate.bits);
-    int exponent = exponent_of(f, below_zero ? negative(f, b) : b);
-    if (exponent < 0)
-        return NO_MATCH;
-    Ref quotient = divide_by_power_of_two(f, a, exponent);
+    Ref a_sign = with_integer(f, PRIM_SLT, a, 0), b_sign = with_integer(f, PRIM_SLT, b, 0);
+    a = negative_if(f, a_sign, a);
+    b = negative_if(f, b_sign, b);
     if (gate.primitive == PRIM_SREM)
-        return binary(f, PRIM_SUB, a, with_integer(f, PRIM_SHL, quotient, (uint64_t)exponent));
-    return below_zero ? negative(f, quotient) : quotient;
+        return negative_if(f, a_sign, binary(f, PRIM_UREM, a, b));
+    Ref quotient = binary(f, PRIM_UDIV, a, b);
+    return negative_if(f, binary(f, PRIM_XOR, a_sign, b_sign), quotient);
+}
+
+static bool is_extension(Gate gate) {
+    return gate.primitive == PRIM_ZEXT || gate.primitive == PRIM_SEXT;
+}
+
+// The product of two narrow values is taken at just the width that holds it.
+static Ref narrow_product(Formula *f, Gate gate) {
+    Gate a = gate_at(f, gate.operands[0]), b = gate_at(f, gate.operands[1]);
+    unsigned bits = gate_at(f, a.operands[0]).bits + gate_at(f, b.operands[0]).bits;
+    if (bits >= gate.bits)
+        return NO_MATCH;
+    a.bits = b.bits = (uint8_t)bits;
+    Ref first = hn_gate(f, a), second = hn_gate(f, b);
+    gate.primitive = a.primitive == PRIM_ZEXT ? b.primitive : PRIM_SEXT;
+    return with_operand(f, gate, 0, binary(f, PRIM_MUL, first, second));
 }
 
 // A left shift is a factor, so it moves out of a product, or of a sum in which both terms have it.
@@ -103,6 +113,8 @@ static Ref simplify_arithmetic(Formula *f, Gate gate) {
             return with_integer(f, PRIM_SHL, a, (uint64_t)exponent);
         if (is_constant(f, b) && exponent_of(f, negative(f, b)) >= 0)
             return negative(f, binary(f, PRIM_MUL, a, negative(f, b)));
+        if (is_extension(gate_at(f, a)) && is_extension(gate_at(f, b)))
+            return narrow_product(f, gate);
         return equals(f, b, 0) ? b : factor_out_shift(f, gate);
     case PRIM_UDIV: return exponent >= 0 ? with_integer(f, PRIM_LSHR, a, (uint64_t)exponent) : NO_MATCH;
     case PRIM_UREM: return exponent >= 0 ? with_integer(f, PRIM_AND, a, gate_at(f, b).value - 1) : NO_MATCH;
@@ -129,12 +141,15 @@ static Ref simplify_select(Formula *f, Gate gate) {
 
 static Ref simplify_resize(Formula *f, Gate gate) {
     Gate inner = gate_at(f, gate.operands[0]);
-    bool extended = inner.primitive == PRIM_ZEXT || inner.primitive == PRIM_SEXT;
     if (inner.bits == gate.bits)
         return gate.operands[0];
     if (inner.primitive == gate.primitive)
         return with_operand(f, gate, 0, inner.operands[0]);
-    if (gate.primitive != PRIM_TRUNC || !extended)
+    if (gate.primitive == PRIM_TRUNC && (inner.primitive == PRIM_ADD || inner.primitive == PRIM_SUB)) {
+        Ref a = with_operand(f, gate, 0, inner.operands[0]);
+        return binary(f, inner.primitive, a, with_operand(f, gate, 0, inner.operands[1]));
+    }
+    if (gate.primitive != PRIM_TRUNC || !is_extension(inner))
         return NO_MATCH;
     if (gate_at(f, inner.operands[0]).bits < gate.bits)
         gate.primitive = inner.primitive;
@@ -234,7 +249,7 @@ static Ref simplify_by_primitive(Formula *f, Gate gate) {
     case PRIM_LSHR:
     case PRIM_ASHR: return simplify_arithmetic(f, gate);
     case PRIM_SDIV:
-    case PRIM_SREM: return simplify_signed_division(f, gate);
+    case PRIM_SREM: return divide_magnitudes(f, gate);
     case PRIM_EQ: return same ? ALWAYS : NO_MATCH;
     case PRIM_ULT:
     case PRIM_SLT:

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #define SIGNED(x) "(ite (< " x " $H) " x " (- " x " $M))"
-#define MAGNITUDE(x) "(ite (< " x " $h) " x " (- $m " x "))"
 
 static const char *const integer_patterns[PRIM_COUNT] = {
     [PRIM_ADD] = "(let ((x (+ $a $b))) (ite (< x $m) x (- x $m)))",
@@ -15,12 +14,6 @@ static const char *const integer_patterns[PRIM_COUNT] = {
     [PRIM_SMUL_HIGH] = "(let ((x (div (* " SIGNED("$a") " " SIGNED("$b") ") $m))) (ite (< x 0) (+ x $m) x))",
     [PRIM_UDIV] = "(ite (= $b 0) (- $m 1) (div $a $b))",
     [PRIM_UREM] = "(ite (= $b 0) $a (mod $a $b))",
-    [PRIM_SDIV] = "(let ((x (ite (= $b 0) (- $m 1) (div " MAGNITUDE("$a") " " MAGNITUDE(
-        "$b") "))))"
-              " (ite (or (= x 0) (= (< $a $h) (< $b $h))) x (- $m x)))",
-    [PRIM_SREM] = "(ite (= $b 0) $a (let ((x (mod " MAGNITUDE("$a") " " MAGNITUDE(
-        "$b") ")))"
-              " (ite (or (= x 0) (< $a $h)) x (- $m x))))",
     [PRIM_NOT] = "(- $m 1 $a)",
     [PRIM_ULT] = "(< $a $b)",
     [PRIM_SLT] = "(< " SIGNED("$a") " " SIGNED("$b") ")",
