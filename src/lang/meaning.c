@@ -31,6 +31,9 @@ static double rsqrt_of(double a) {
 #define OPERANDS_3 a, b, c
 
 double hn_libm(LibmFunction function, double a, double b) {
+    // All NaNs are one value, but pow(x, 0) and pow(1, y) tell a signalling one from a quiet one.
+    a = isnan(a) ? NAN : a;
+    b = isnan(b) ? NAN : b;
     switch (function) {
 #define X(enumerator, name, operands)                                                                        \
     case LIBM_##enumerator: return name(OPERANDS_##operands);

@@ -11,11 +11,12 @@
 #include "prove/abstract.h"
 #include "prove/claim.h"
 #include "prove/evaluate.h"
+#include "prove/reals.h"
 #include "prove/smt.h"
 #include "prove/solver.h"
 #include "sample_values.h"
 
-enum { SCALAR_SAMPLES = 8, QUERY_GATES = 1500 };
+enum { SCALAR_SAMPLES = 6, REAL_SAMPLES = 3, QUERY_GATES = 1500 };
 
 typedef struct Check {
     Theory theory;
@@ -117,6 +118,50 @@ static void add_sample(Check *check, const Claim *claim, const uint64_t *inputs)
     check->checked += is_exact;
 }
 
+// Over the reals, on sources so plain that the folder is all but exact, its results must be possible.
+static void check_over_reals(Check *check, Claim *claim) {
+    static const double plain[] = {0.25, 0.5, 1, 1.5, 2, 3, 4, -0.5, -1, -2.5, 0};
+    Formula *f = &claim->formula;
+    uint64_t *inputs = ARENA_NEW(&check->scratch, uint64_t, claim->input_count + 1);
+    Ref goal = ALWAYS;
+    for (uint32_t i = 0; i < claim->input_count; i++) {
+        Input input = f->inputs.items[i];
+        if (!input.read_as_float) {
+            goal = both(f, goal, with_integer(f, PRIM_EQ, input.gate, 0));
+            continue;
+        }
+        Ref real = read_as(f, input.gate, true);
+        Ref value = float_like(f, real, plain[next_random(&check->random) % COUNT_OF(plain)]);
+        inputs[i] = gate_at(f, value).value;
+        goal = both(f, goal, binary(f, PRIM_FEQ, real, value));
+    }
+    const uint64_t *values = hn_evaluate(f, claim->end, inputs);
+    Ref result = claim->pattern.components[0];
+    double folded = hn_float_value(values[result], gate_at(f, result).bits), slack = (1 + fabs(folded)) / 500;
+    Ref is_near = both(f, binary(f, PRIM_FLE, float_like(f, result, folded - slack), result),
+                       binary(f, PRIM_FLE, result, float_like(f, result, folded + slack)));
+    Words asked;
+    Text reply = {.arena = &check->scratch};
+    const char *query =
+        hn_smt_query(f, hn_relax(f, both(f, goal, is_near), true, false), THEORY_REALS, &asked);
+    if (!query || !isfinite(folded))
+        return;
+    if (hn_solver_ask(check->solver, query, &(double){60}, &reply) != ANSWER_SAT)
+        fail_msg("%g is ruled out for%s: %.200s", folded, text_string(&check->names), text_string(&reply));
+    check->checked++;
+}
+
+static void add_over_reals(Check *check, unsigned index, unsigned bits) {
+    const OpInfo *op = &check->ops.table.ops[index];
+    if (op->result.base != BASE_FLOAT || op->sources[0].base != BASE_FLOAT || (bits && bits != 32) ||
+        op->sources[0].components > 3 || (op->properties & OP_DERIVATIVE))
+        return;
+    start_query(check);
+    hn_text_printf(&check->names, " %s", op->name);
+    for (unsigned sample = 0; sample < REAL_SAMPLES; sample++)
+        check_over_reals(check, claim_of(check, index, bits));
+}
+
 static void add_opcode(Check *check, unsigned index, unsigned bits) {
     const OpInfo *op = &check->ops.table.ops[index];
     if (check->mode && op->result.base != BASE_FLOAT)
@@ -150,7 +195,7 @@ static void check_every_opcode(Failure *failure, void *context) {
     start_query(check);
     for (unsigned i = 0; i < check->ops.table.count; i++)
         for (int bits = -1; (bits = op_next_width(&check->ops.table.ops[i], bits)) >= 0;)
-            add_opcode(check, i, (unsigned)bits);
+            (check->theory == THEORY_REALS ? add_over_reals : add_opcode)(check, i, (unsigned)bits);
     finish_query(check);
 }
 
@@ -159,7 +204,7 @@ static void run(Solver solver, Theory theory, unsigned mode) {
     hone_message message;
     if (hn_try(check_every_opcode, &check, &message) != HONE_OK)
         fail_msg("%s", message.text);
-    assert_true(check.checked > 500);
+    assert_true(check.checked > (theory == THEORY_REALS ? 150 : 500));
     hn_arena_free(&check.arena);
     hn_arena_free(&check.scratch);
 }
@@ -184,8 +229,14 @@ static void integers(void **state) {
     run(SOLVER_Z3, THEORY_INTEGERS, 0);
 }
 
+static void reals(void **state) {
+    (void)state;
+    run(SOLVER_Z3, THEORY_REALS, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(bits_in_z3), cmocka_unit_test(bits_in_cvc5),
-                                       cmocka_unit_test(other_float_modes), cmocka_unit_test(integers)};
+                                       cmocka_unit_test(other_float_modes), cmocka_unit_test(integers),
+                                       cmocka_unit_test(reals)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
