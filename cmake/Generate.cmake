@@ -25,6 +25,8 @@ macro(hone_generate subcommand output)
 endmacro()
 
 hone_generate(op_enum generated/alu_ops.h)
+hone_generate(spirv_grammar generated/spirv_grammar.c ${spirv_include}/spirv/unified1/spirv.core.grammar.json
+              ${spirv_include}/spirv/unified1/extinst.glsl.std.450.grammar.json ${PROJECT_SOURCE_DIR}/src/ir/effects.txt)
 hone_generate(op_text generated/op_text.c)
 hone_generate(op_folders generated/op_folders.c)
 # Its loops run 1 to 4 times, so vectorising them would only add code.

@@ -68,6 +68,15 @@ void hn_arena_reset(Arena *arena) {
     *arena->blocks = (ArenaBlock){0};
 }
 
+void *hn_buffer_allocate(const Arena *arena, hone_buffer *buffer, size_t size) {
+    char *data = hn_reallocate(&arena->allocator, NULL, size + 1);
+    if (!data)
+        hn_fail(arena->failure, HONE_ERROR_OUT_OF_MEMORY, "out of memory");
+    data[size] = '\0';
+    *buffer = (hone_buffer){data, size, arena->allocator};
+    return data;
+}
+
 char *hn_arena_string(Arena *arena, const char *text, size_t length) {
     char *copy = arena_alloc(arena, length + 1);
     memcpy(copy, text, length);

@@ -34,6 +34,9 @@ void hn_arena_reset(Arena *arena);
 // A block of its own, which can grow without leaving its old copy behind. `block` may be NULL.
 void *hn_arena_resize(Arena *arena, void *block, size_t size);
 
+// Memory from the arena's allocator that outlives it, for the caller of an API function. A NUL follows it.
+void *hn_buffer_allocate(const Arena *arena, hone_buffer *buffer, size_t size);
+
 // A NUL-terminated copy.
 char *hn_arena_string(Arena *arena, const char *text, size_t length);
 

@@ -27,5 +27,6 @@ void generate_op_folders(Generator *g);
 void generate_op_text(Generator *g);
 void generate_rule_tables(Generator *g);
 void generate_rule_text(Generator *g);
+void generate_spirv_grammar(Generator *g);
 
 #endif

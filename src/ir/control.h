@@ -97,6 +97,8 @@ static inline bool arm_is_empty(const Module *m, Ref arm) {
 Ref hn_ir_construct(Module *m, unsigned op, Ref operand);
 // A function with one arm, in which the parameters are, but no terminator yet. It is added to `functions`.
 Ref hn_ir_function(Module *m, Ref function_type);
+// The same for an instruction that is already referred to, but without adding it.
+void hn_ir_give_body(Module *m, Ref function, Ref function_type);
 // Adds an arm after `previous`, which is the head or its last arm; the cursor is left in the new one.
 Ref hn_ir_arm(Module *m, Ref previous, size_t extra_literals);
 Ref hn_ir_exit(Module *m, Ref label, const Ref *args, size_t arg_count);
@@ -109,6 +111,11 @@ Ref hn_ir_local(Module *m, Ref function, Ref type);
 void hn_ir_guard(Module *m, Ref condition, bool when, Ref label, const Ref *args, size_t arg_count);
 // The EXIT of such an if, or NO_REF if `head` is anything else.
 Ref hn_guard_exit(const Module *m, Ref head);
+
+// Turns the arm's construct into a block that holds only that arm, and any that it falls to.
+void hn_ir_keep_only_arm(Module *m, Ref arm);
+// Replaces a label's phis by the operands of `edge`, an ARM or an EXIT.
+void hn_ir_replace_phis(Module *m, Ref label, Ref edge);
 
 // Copies the instructions from `first` to `last`, in which constructs are whole, to the cursor. Each
 // original's `copy` slot names its copy until hn_ir_forget_copies; references are mapped through those slots,

@@ -47,11 +47,14 @@ enum {
     FLAG_PRECISE = 1 << 8,     // NoContraction
     FLAG_NON_UNIFORM = 1 << 9, // NonUniform
     FLAG_GLOBAL = 1 << 10,     // declared outside any function
-    FLAG_PINNED = 1 << 11,     // has a decoration or memory operand that forbids merging or rewriting it
+    FLAG_PINNED = 1 << 11,     // is never merged or rewritten, as a decoration or memory operand forbids it
     FLAG_READ_ONLY = 1 << 12,  // a variable that nothing can write while the shader runs
     FLAG_TEMPORARY = 1 << 13,  // a variable that stands in for phis until it is promoted
-    FLAG_CONTINUE = 1 << 14,   // a block whose end is written as its loop's continue target
-    FLAG_SHARED = 1 << 15,     // a variable or type that is Volatile, Coherent or Aliased, or holds one
+    FLAG_CONTINUE = 1 << 14,   // a block whose end should be written as its loop's continue target
+    FLAG_VOLATILE = 1 << 15,   // a variable or type that is Volatile or Coherent, or holds one
+    FLAG_TRAILING = FLAG_CONTINUE,  // on a declaration: it follows the functions
+    FLAG_IMPORTED = FLAG_TEMPORARY, // on a function: another module has its body
+    FLAG_PLAIN = FLAG_IN_DOMAIN,    // on a type: see type_is_plain
 };
 
 // A scalar or vector type. `bits` is 0 for any other type. Booleans wider than a bit are unsigned integers.
@@ -71,6 +74,7 @@ typedef struct Inst {
     union {
         Ref next;
         Ref replacement;
+        uint32_t nesting; // of a type
     };
     Ref *args; // `arg_count` references, then `literal_count` words; it stays put when instructions move
     uint16_t arg_count, literal_count;
@@ -106,6 +110,10 @@ typedef struct FloatControls {
     bool defaults_differ;
 } FloatControls;
 
+static inline unsigned float_width_index(unsigned bits) {
+    return bits <= 16 ? 0 : bits <= 32 ? 1 : 2;
+}
+
 typedef struct hone_module Module;
 
 struct hone_module {
@@ -115,7 +123,7 @@ struct hone_module {
     Slot *slots;   // NULL until hn_ir_need_slots
     uint32_t inst_count, inst_capacity;
     const OpTable *ops;
-    const hone_rules *rules; // that it was read with, or NULL
+    const hone_rules *rules; // the user's, which `ops` belongs to; may be NULL
 
     Words globals;   // every declaration but the functions, each after those that it needs
     Words functions; // callees before their callers
@@ -129,13 +137,17 @@ struct hone_module {
     Ref cursor;     // new instructions go before this one,
     uint32_t place; // and have this place
 
+    Ref index_type; // that the constant indices of access chains are given; NO_REF until one is seen
+
     uint32_t version, generator;
     FloatControls floats;
     // The widths that the capabilities let the module compute in, not merely store.
     uint8_t int_widths, float_widths;
-    bool keeps_unused; // the writer keeps declarations that nothing refers to
-    uint32_t *source;  // if the module could not be read, its words, to be copied through
-    size_t source_size;
+    bool has_volatile; // some variable or member is Volatile or Coherent
+    bool declares_long_vectors;
+    bool has_id_decorations;
+    bool is_tidy; // there are no temporaries, and control flow is as opt/tidy.c leaves it; builders clear it
+    bool trims_interface; // the writer leaves out unused resources, inputs and capabilities
 };
 
 // module.c
@@ -156,6 +168,11 @@ bool hn_has_capability(const Module *m, uint32_t capability);
 void hn_require_capability(Module *m, uint32_t capability);
 void hn_require_extension(Module *m, const char *name);
 Ref hn_require_import(Module *m, const char *name);
+
+// A declaration whose literals are a string: an OpExtension, OpExtInstImport or OpString.
+static inline const char *ir_string(const Module *m, Ref ref) {
+    return (const char *)m->insts[ref].args;
+}
 
 // Copies the instruction, whose word 1 is ignored.
 void hn_annotate(Module *m, Ref target, const uint32_t *words);
@@ -210,6 +227,10 @@ static inline bool op_is_alu(unsigned op) {
     return op >= OP_FIRST_ALU;
 }
 
+static inline bool op_is_chain(unsigned op) {
+    return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
+}
+
 static inline bool op_is_debug(unsigned op) {
     return op >= OP_DEBUG_DECLARE && op <= OP_DEBUG_DEFINITION;
 }
@@ -228,6 +249,9 @@ static inline Shape ir_shape(const Module *m, Ref value) {
 
 // The width of an ALU instruction's unsized types, or 0 if it has none.
 unsigned hn_alu_width(const Module *m, Ref ref);
+unsigned hn_width_of_sources(const Module *m, const OpInfo *info, Ref type, const Ref *sources);
+// The permissions that it has unless it says otherwise.
+unsigned hn_default_permissions(const Module *m, Ref ref);
 
 // Making and moving instructions (edit.c).
 
@@ -299,7 +323,7 @@ void hn_ir_resolve_from(Module *m, Ref first);
 // scalar constant, boolean or not, is an OpConstant with two literals: its bits, zero-extended, low word
 // first. A vector constant is always an OpConstantComposite.
 
-// Adds a new instruction to `globals`.
+// Adds a new instruction to `globals`, after working out a type's shape and flags.
 void hn_ir_declare(Module *m, Ref ref);
 // The declaration with these contents, made if need be.
 Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
@@ -307,12 +331,17 @@ Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_c
 // The equal declaration that is already interned, or else `ref`, which is then interned and declared.
 Ref hn_ir_intern_made(Module *m, Ref ref);
 
+// Forgets what is interned and declared, so that the declarations can be changed and added again.
+Words hn_ir_take_globals(Module *m);
+
 Ref hn_type_numeric(Module *m, BaseType base, unsigned bits, unsigned components);
 Ref hn_type_pointer(Module *m, uint32_t storage_class, Ref pointee);
 // Whether the capabilities let the module hold constants of this type and compute in it.
 bool hn_can_compute_in(const Module *m, BaseType base, unsigned bits);
 // Whether a value of the type can be a constant, a phi or a local variable, and be taken apart.
-bool hn_type_is_plain(const Module *m, Ref type);
+static inline bool type_is_plain(const Module *m, Ref type) {
+    return ir_has(m, type, FLAG_PLAIN);
+}
 
 // The number of members, elements, columns or components; 0 if it has none or a specialisation decides.
 uint32_t hn_type_length(const Module *m, Ref type);
@@ -345,12 +374,18 @@ static inline uint64_t const_bits(const Module *m, Ref scalar_constant) {
     return words[0] | (uint64_t)words[1] << 32;
 }
 
+static inline int64_t sign_extended(uint64_t value, unsigned bits) {
+    uint64_t sign = (uint64_t)1 << (bits - 1);
+    return (int64_t)((value ^ sign) - sign);
+}
+
 static inline uint64_t width_mask(unsigned bits) {
     return bits >= 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
 }
 
 // check.c: NULL if the instruction's operands and type fit its opcode, or else what is wrong.
 const char *hn_ir_check(const Module *m, Ref ref);
+bool hn_alu_fits(const Module *m, const OpInfo *info, Ref type, const Ref *sources);
 
 // validate.c: fails with HONE_ERROR_INTERNAL, naming `after`, if the function breaks an invariant.
 void hn_ir_validate(Module *m, Ref function, const char *after);

@@ -1,0 +1,211 @@
+// Type checks for the instructions that passes look into. The reader runs them on all input, so no pass has
+// to doubt an index or a type; what hone merely carries is not checked.
+#include "ir/control.h"
+
+static bool base_fits(const OpInfo *info, OpType wanted, Shape shape) {
+    if (wanted.base == BASE_FLOAT || shape.base != BASE_FLOAT)
+        return (wanted.base == BASE_FLOAT) == (shape.base == BASE_FLOAT);
+    return !wanted.bits && wanted.base != BASE_BOOL && info->properties & OP_MOVES_BITS;
+}
+
+// `shared` holds the width and length that the unsized operands have settled on so far.
+static inline bool operand_fits(const OpInfo *info, OpType wanted, Shape shape, Shape *shared) {
+    if (!wanted.bits && !shared->bits)
+        shared->bits = shape.bits;
+    if (!wanted.components && !shared->components)
+        shared->components = shape.components;
+    return shape.bits && shape.bits == (wanted.bits ? wanted.bits : shared->bits & info->widths) &&
+           shape.components == (wanted.components ? wanted.components : shared->components) &&
+           base_fits(info, wanted, shape);
+}
+
+bool hn_alu_fits(const Module *m, const OpInfo *info, Ref type, const Ref *sources) {
+    Shape shared = {0};
+    if (!operand_fits(info, info->result, type_shape(m, type), &shared))
+        return false;
+    for (unsigned i = 0; i < info->source_count; i++) {
+        if (!operand_fits(info, info->sources[i], ir_shape(m, sources[i]), &shared))
+            return false;
+        if (info->properties & OP_SELECTION && info->properties & OP_MOVES_BITS && i &&
+            ir_type(m, sources[i]) != type)
+            return false;
+    }
+    return true;
+}
+
+static bool is_scalar_integer(const Module *m, Ref value) {
+    Shape shape = ir_shape(m, value);
+    return shape.components == 1 && (shape.base == BASE_INT || shape.base == BASE_UINT);
+}
+
+static bool is_pointer(const Module *m, Ref type) {
+    return ir_op(m, type) == SpvOpTypePointer;
+}
+
+// An extension's type, whose members hone does not know.
+static bool is_foreign(const Module *m, Ref type) {
+    return ir_op(m, type) > SpvOpTypeForwardPointer;
+}
+
+static const char *check_indices(const Module *m, const Inst *inst, Ref type, Ref member_type) {
+    for (unsigned i = 0; i < inst->literal_count; i++) {
+        if (is_foreign(m, type))
+            return NULL;
+        uint32_t index = inst_literals(inst)[i];
+        uint32_t length = hn_type_length(m, type);
+        type = hn_type_member(m, type, index);
+        if (!type || (length && index >= length))
+            return "an index is out of range";
+    }
+    return type == member_type ? NULL : "the member has another type";
+}
+
+static const char *check_construct(const Module *m, const Inst *inst) {
+    if (is_foreign(m, inst->type))
+        return NULL;
+    uint32_t length = hn_type_length(m, inst->type);
+    bool joins_vectors = inst->op == SpvOpCompositeConstruct && ir_op(m, inst->type) == SpvOpTypeVector;
+    uint32_t given = 0;
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        Ref type = ir_type(m, inst->args[i]);
+        bool is_part = joins_vectors && ir_op(m, type) == SpvOpTypeVector;
+        if (!type || (is_part ? ir_arg(m, type, 0) : type) != hn_type_member(m, inst->type, i))
+            return "a constituent has the wrong type";
+        given += is_part ? hn_type_length(m, type) : 1;
+    }
+    unsigned op = ir_op(m, inst->type);
+    bool fits =
+        op == SpvOpTypeArray && !length ? given > 0 : given == length && (length || op == SpvOpTypeStruct);
+    return fits ? NULL : "the number of constituents is wrong";
+}
+
+static bool is_vector_of(const Module *m, Ref type, Ref component) {
+    return ir_op(m, type) == SpvOpTypeVector && ir_arg(m, type, 0) == component;
+}
+
+static const char *check_shuffle(const Module *m, const Inst *inst) {
+    Ref first = ir_type(m, inst->args[0]);
+    Ref second = ir_type(m, inst->args[1]);
+    if (is_foreign(m, inst->type) || is_foreign(m, first) || is_foreign(m, second))
+        return NULL;
+    Ref component = hn_type_member(m, inst->type, 0);
+    if (!is_vector_of(m, inst->type, component) || !is_vector_of(m, first, component) ||
+        !is_vector_of(m, second, component) || inst->literal_count != hn_type_length(m, inst->type))
+        return "the vector types do not agree";
+    for (unsigned i = 0; i < inst->literal_count; i++) {
+        uint32_t lane = inst_literals(inst)[i];
+        if (lane != UINT32_MAX && lane >= hn_type_length(m, first) + hn_type_length(m, second))
+            return "a component is out of range";
+    }
+    return NULL;
+}
+
+static const char *check_chain(const Module *m, const Inst *inst) {
+    Ref base = ir_type(m, inst->args[0]);
+    if (!is_pointer(m, base) || !is_pointer(m, inst->type) ||
+        type_storage_class(m, base) != type_storage_class(m, inst->type))
+        return "the base and the result are not pointers to one storage class";
+    Ref type = type_pointee(m, base);
+    for (unsigned i = 1; i < inst->arg_count; i++) {
+        Ref index = inst->args[i];
+        if (!is_scalar_integer(m, index))
+            return "an index is not an integer";
+        if (is_foreign(m, type))
+            return NULL;
+        bool is_known = ir_op(m, index) == SpvOpConstant;
+        type =
+            hn_type_member(m, type, is_known ? (uint32_t)MIN(const_bits(m, index), UINT32_MAX) : UINT32_MAX);
+        if (!type)
+            return "an index names no member";
+    }
+    return type == type_pointee(m, inst->type) ? NULL : "the member has another type";
+}
+
+static const char *check_access(const Module *m, Ref pointer, Ref value_type) {
+    Ref type = ir_type(m, pointer);
+    if (is_foreign(m, type) || (is_pointer(m, type) && type_pointee(m, type) == value_type))
+        return NULL;
+    return "the pointer does not point to the value's type";
+}
+
+static const char *check_call(const Module *m, const Inst *inst) {
+    if (ir_op(m, inst->args[0]) != SpvOpFunction)
+        return "the callee is not a function";
+    const Inst *signature = ir_at(m, ir_arg(m, inst->args[0], 0));
+    if (signature->arg_count != inst->arg_count || signature->args[0] != inst->type)
+        return "the call does not fit the function's type";
+    for (unsigned i = 1; i < inst->arg_count; i++)
+        if (ir_type(m, inst->args[i]) != signature->args[i])
+            return "an argument has the wrong type";
+    return NULL;
+}
+
+static const char *check_variable(const Module *m, const Inst *inst) {
+    if (!is_pointer(m, inst->type) || type_storage_class(m, inst->type) != inst_literals(inst)[0])
+        return "the type is not a pointer to the storage class";
+    if (inst->arg_count &&
+        (!ir_has(m, inst->args[0], FLAG_GLOBAL) || ir_type(m, inst->args[0]) != type_pointee(m, inst->type)))
+        return "the initialiser does not fit";
+    return NULL;
+}
+
+static const char *check_bitcast(const Module *m, const Inst *inst) {
+    Shape from = ir_shape(m, inst->args[0]);
+    Shape to = type_shape(m, inst->type);
+    bool fits = !from.bits || !to.bits || from.bits * from.components == to.bits * to.components;
+    return fits && from.bits != 1 && to.bits != 1 ? NULL : "the sizes differ";
+}
+
+static const char *check_dynamic_lane(const Module *m, const Inst *inst) {
+    Ref vector = ir_type(m, inst->args[0]);
+    bool inserts = inst->op == SpvOpVectorInsertDynamic;
+    Ref component = inserts ? ir_type(m, inst->args[1]) : inst->type;
+    bool fits = is_foreign(m, vector) || is_vector_of(m, vector, component);
+    return fits && (!inserts || vector == inst->type) && is_scalar_integer(m, inst->args[1 + inserts])
+               ? NULL
+               : "the vector, component and index do not agree";
+}
+
+static const char *unless(bool holds, const char *complaint) {
+    return holds ? NULL : complaint;
+}
+
+const char *hn_ir_check(const Module *m, Ref ref) {
+    static const char mismatch[] = "the operands and the result do not agree in type";
+    const Inst *inst = ir_at(m, ref);
+    const Ref *args = inst->args;
+    if (op_is_alu(inst->op)) {
+        const OpInfo *info = ir_op_info(m, inst->op);
+        return unless(inst->arg_count == info->source_count && hn_alu_fits(m, info, inst->type, args),
+                      mismatch);
+    }
+    switch (inst->op) {
+    case SpvOpLoad: return check_access(m, args[0], inst->type);
+    case SpvOpStore: return check_access(m, args[0], ir_type(m, args[1]));
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain: return check_chain(m, inst);
+    case SpvOpCompositeExtract:
+        return inst->literal_count ? check_indices(m, inst, ir_type(m, args[0]), inst->type)
+                                   : "there is no index";
+    case SpvOpCompositeInsert:
+        if (!inst->literal_count || ir_type(m, args[1]) != inst->type)
+            return mismatch;
+        return check_indices(m, inst, inst->type, ir_type(m, args[0]));
+    case SpvOpCompositeConstruct:
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite: return check_construct(m, inst);
+    case SpvOpVectorShuffle: return check_shuffle(m, inst);
+    case SpvOpVectorExtractDynamic:
+    case SpvOpVectorInsertDynamic: return check_dynamic_lane(m, inst);
+    case SpvOpFunctionCall: return check_call(m, inst);
+    case SpvOpVariable: return check_variable(m, inst);
+    case SpvOpBitcast: return check_bitcast(m, inst);
+    case SpvOpCopyObject: return unless(ir_type(m, args[0]) == inst->type, mismatch);
+    case SpvOpSelect:
+        return unless(ir_type(m, args[1]) == inst->type && ir_type(m, args[2]) == inst->type, mismatch);
+    case OP_IF:
+        return unless(ir_op(m, ir_type(m, args[0])) == SpvOpTypeBool, "the condition is not a boolean");
+    case OP_SWITCH: return unless(is_scalar_integer(m, args[0]), "the selector is not an integer");
+    default: return NULL;
+    }
+}

@@ -1,0 +1,168 @@
+#include "ir/control.h"
+
+static Ref new_label(Module *m, unsigned op, Ref head, Ref next, size_t extra_literals) {
+    Ref label = hn_ir_new(m, op, NO_REF, 0, ARM_IS_DEFAULT + extra_literals);
+    ir_literals(m, label)[LABEL_HEAD] = head;
+    ir_literals(m, label)[LABEL_NEXT] = next;
+    return label;
+}
+
+Ref hn_ir_construct(Module *m, unsigned op, Ref operand) {
+    Ref head = hn_ir_emit_with(m, op, NO_REF, &operand, operand != NO_REF, REFS(NO_REF, 0));
+    Ref end = new_label(m, OP_END, head, NO_REF, 0);
+    ir_link_before(m, m->cursor, end, end);
+    ir_literals(m, head)[HEAD_END] = end;
+    return head;
+}
+
+void hn_ir_give_body(Module *m, Ref function, Ref function_type) {
+    const Inst signature = *ir_at(m, function_type);
+    Ref end = new_label(m, OP_END, function, NO_REF, 0);
+    Inst *head = ir_at(m, function);
+    head->op = SpvOpFunction;
+    head->flags |= FLAG_GLOBAL;
+    head->type = signature.args[0];
+    head->args = ARENA_NEW(&m->arena, Ref, 1 + HEAD_PARAMETERS);
+    head->arg_count = 1;
+    head->literal_count = HEAD_PARAMETERS;
+    head->args[0] = function_type;
+    inst_literals(head)[HEAD_END] = head->next = end;
+    ir_at(m, end)->prev = function;
+    if (ir_op(m, signature.args[0]) != SpvOpTypeVoid) {
+        Ref result = hn_ir_new(m, OP_PHI, signature.args[0], 0, 0);
+        ir_at(m, end)->next = result;
+        ir_at(m, result)->prev = end;
+    }
+    hn_ir_arm(m, function, 0);
+    for (unsigned i = 1; i < signature.arg_count; i++)
+        hn_ir_phi(m, end, signature.args[i]);
+}
+
+Ref hn_ir_function(Module *m, Ref function_type) {
+    Ref function = hn_ir_new(m, SpvOpFunction, NO_REF, 0, 0);
+    hn_ir_give_body(m, function, function_type);
+    VECTOR_PUSH(&m->arena, m->functions, function);
+    return function;
+}
+
+Ref hn_ir_arm(Module *m, Ref previous, size_t extra_literals) {
+    Ref head = ir_op(m, previous) == OP_ARM ? label_head(m, previous) : previous;
+    Ref end = head_end(m, head);
+    Ref arm = new_label(m, OP_ARM, head, end, extra_literals);
+    if (previous != head)
+        ir_literals(m, previous)[LABEL_NEXT] = arm;
+    ir_link_before(m, end, arm, arm);
+    m->cursor = end;
+    return arm;
+}
+
+Ref hn_ir_exit(Module *m, Ref label, const Ref *args, size_t arg_count) {
+    return hn_ir_emit_with(m, OP_EXIT, NO_REF, args, arg_count, &label, 1);
+}
+
+Ref hn_ir_phi(Module *m, Ref position, Ref type) {
+    Ref phi = hn_ir_new(m, OP_PHI, type, 0, 0);
+    ir_link_before(m, position, phi, phi);
+    return phi;
+}
+
+Ref hn_ir_local(Module *m, Ref function, Ref type) {
+    Ref variable = hn_ir_new(m, SpvOpVariable, hn_type_pointer(m, SpvStorageClassFunction, type), 0, 1);
+    ir_literals(m, variable)[0] = SpvStorageClassFunction;
+    ir_at(m, variable)->place = 0;
+    ir_link_before(m, after_phis(m, ir_next(m, function)), variable, variable);
+    return variable;
+}
+
+void hn_ir_guard(Module *m, Ref condition, bool when, Ref label, const Ref *args, size_t arg_count) {
+    Ref after = m->cursor;
+    Ref head = hn_ir_construct(m, OP_IF, condition);
+    Ref arm = head;
+    for (int taken_when = 1; taken_when >= 0; taken_when--) {
+        arm = hn_ir_arm(m, arm, 0);
+        if (taken_when == when)
+            hn_ir_exit(m, label, args, arg_count);
+        else
+            hn_ir_exit(m, head_end(m, head), NULL, 0);
+    }
+    m->cursor = after;
+}
+
+Ref hn_guard_exit(const Module *m, Ref head) {
+    if (ir_op(m, head) != OP_IF)
+        return NO_REF;
+    Ref end = head_end(m, head);
+    Ref when_true = ir_next(m, head);
+    Ref when_false = arm_next(m, when_true);
+    if (!arm_is_empty(m, when_true) || !arm_is_empty(m, when_false) || ir_op(m, ir_next(m, end)) == OP_PHI)
+        return NO_REF;
+    Ref first = ir_prev(m, when_false);
+    Ref second = ir_prev(m, end);
+    if (is_exit_to(m, first, end) == is_exit_to(m, second, end))
+        return NO_REF;
+    Ref leaving = is_exit_to(m, first, end) ? second : first;
+    return ir_op(m, leaving) == OP_EXIT ? leaving : NO_REF;
+}
+
+void hn_ir_replace_phis(Module *m, Ref label, Ref edge) {
+    const Ref *value = ir_at(m, edge)->args;
+    FOR_EACH_PHI (m, phi, label)
+        hn_ir_replace(m, phi, ir_resolve(m, *value++));
+    hn_ir_resize_args(m, edge, 0);
+}
+
+void hn_ir_keep_only_arm(Module *m, Ref arm) {
+    Ref head = label_head(m, arm);
+    Ref end = head_end(m, head);
+    if (ir_next(m, head) != arm)
+        ir_unlink(m, ir_next(m, head), ir_prev(m, arm));
+    Ref next = arm_next(m, arm);
+    for (; next != end && is_exit_to(m, ir_prev(m, next), next); next = arm_next(m, next)) {
+        hn_ir_replace_phis(m, next, ir_prev(m, next));
+        ir_unlink(m, ir_prev(m, next), next);
+    }
+    if (next != end)
+        ir_unlink(m, next, ir_prev(m, end));
+    ir_literals(m, arm)[LABEL_NEXT] = end;
+    ir_at(m, arm)->literal_count = ARM_IS_DEFAULT;
+    ir_at(m, head)->op = OP_BLOCK;
+    hn_ir_resize_args(m, head, 0);
+}
+
+// How many of the first literals name other instructions.
+static unsigned link_count(unsigned op) {
+    if (!op_is_control(op) || op == OP_PHI)
+        return 0;
+    return op_is_label(op) ? 2 : 1;
+}
+
+void hn_ir_clone(Module *m, Ref first, Ref last) {
+    // Links point forward too, so all the copies are made before any operand is.
+    Ref first_copy = m->inst_count;
+    for (Ref ref = first, done = NO_REF; done != last; done = ref, ref = ir_next(m, ref)) {
+        const Inst *original = ir_at(m, ref);
+        Ref copy = hn_ir_new(m, original->op, original->type, original->arg_count, original->literal_count);
+        m->slots[ref].copy = copy;
+        m->slots[copy].uses = m->slots[ref].uses;
+    }
+    Ref ref = first;
+    for (Ref copy = first_copy; copy < m->inst_count; copy++, ref = ir_next(m, ref)) {
+        const Inst *original = ir_at(m, ref);
+        Inst *inst = ir_at(m, copy);
+        inst->flags = original->flags;
+        inst->place = original->place;
+        inst->prev = copy - 1;
+        inst->next = copy + 1;
+        unsigned mapped = original->arg_count + link_count(original->op);
+        for (unsigned i = 0; i < (unsigned)original->arg_count + original->literal_count; i++)
+            inst->args[i] = i < mapped ? ir_copy_of(m, original->args[i]) : original->args[i];
+        if (inst->flags & FLAG_PINNED || inst->op == SpvOpVariable)
+            hn_set_annotations(m, copy, ir_annotations(m, ref));
+    }
+    ir_link_before(m, m->cursor, first_copy, m->inst_count - 1);
+}
+
+void hn_ir_forget_copies(Module *m, Ref first, Ref last) {
+    for (Ref ref = first, done = NO_REF; done != last; done = ref, ref = ir_next(m, ref))
+        m->slots[ref].copy = NO_REF;
+}

@@ -1,0 +1,243 @@
+// Types and constants, and the hash table that interns them.
+#include "base/hash.h"
+#include "ir/ir.h"
+
+enum { FIRST_TABLE_SIZE = 128 };
+
+static Shape shape_of(const Module *m, const Inst *type) {
+    const uint32_t *literals = inst_literals(type);
+    switch (type->op) {
+    case SpvOpTypeBool: return (Shape){BASE_BOOL, 1, 1};
+    case SpvOpTypeInt: return (Shape){literals[1] ? BASE_INT : BASE_UINT, (uint8_t)literals[0], 1};
+    case SpvOpTypeFloat:
+        // A second literal names an encoding other than IEEE 754's.
+        return type->literal_count == 1 ? (Shape){BASE_FLOAT, (uint8_t)literals[0], 1} : (Shape){0};
+    case SpvOpTypeVector: {
+        Shape component = type_shape(m, type->args[0]);
+        return component.bits && literals[0] <= MAX_COMPONENTS
+                   ? (Shape){component.base, component.bits, (uint8_t)literals[0]}
+                   : (Shape){0};
+    }
+    default: return (Shape){0};
+    }
+}
+
+static void describe_type(const Module *m, Inst *type) {
+    type->shape = shape_of(m, type);
+    bool plain = type->shape.bits && hn_can_compute_in(m, type->shape.base, type->shape.bits);
+    if (type->op == SpvOpTypePointer) {
+        plain = inst_literals(type)[0] == SpvStorageClassPhysicalStorageBuffer;
+        type->flags |= ir_at(m, type->args[0])->flags & FLAG_VOLATILE;
+    } else if (type->op == SpvOpTypeMatrix || type->op == SpvOpTypeArray || type->op == SpvOpTypeStruct ||
+               type->op == SpvOpTypeRuntimeArray) {
+        plain = type->op != SpvOpTypeRuntimeArray;
+        for (unsigned i = 0; i < (type->op == SpvOpTypeStruct ? type->arg_count : 1U); i++) {
+            const Inst *member = ir_at(m, type->args[i]);
+            plain = plain && member->flags & FLAG_PLAIN;
+            type->flags |= member->flags & FLAG_VOLATILE;
+            type->nesting = MAX(type->nesting, member->nesting + 1);
+        }
+    }
+    if (plain)
+        type->flags |= FLAG_PLAIN;
+}
+
+void hn_ir_declare(Module *m, Ref ref) {
+    Inst *inst = ir_at(m, ref);
+    inst->flags |= FLAG_GLOBAL;
+    inst->place = 0;
+    if (inst->op >= SpvOpTypeBool && inst->op <= SpvOpTypePointer)
+        describe_type(m, inst);
+    VECTOR_PUSH(&m->arena, m->globals, ref);
+}
+
+// A declaration's contents, which need not be an instruction yet.
+typedef struct Key {
+    unsigned op;
+    Ref type;
+    const Ref *args;
+    size_t arg_count;
+    const uint32_t *literals;
+    size_t literal_count;
+} Key;
+
+static Key key_of(const Inst *inst) {
+    return (Key){inst->op, inst->type, inst->args, inst->arg_count, inst_literals(inst), inst->literal_count};
+}
+
+static inline bool matches(const Inst *inst, const Key *key) {
+    if (inst->op != key->op || inst->type != key->type || inst->arg_count != key->arg_count ||
+        inst->literal_count != key->literal_count)
+        return false;
+    for (size_t i = 0; i < key->arg_count; i++)
+        if (inst->args[i] != key->args[i])
+            return false;
+    for (size_t i = 0; i < key->literal_count; i++)
+        if (inst->args[key->arg_count + i] != key->literals[i])
+            return false;
+    return true;
+}
+
+// The entry that holds the key, or else the empty one where it belongs.
+static inline Ref *find_entry(const Module *m, const Key *key) {
+    uint64_t hash = hash_step(key->op, key->type << 16);
+    for (size_t i = 0; i < key->arg_count; i++)
+        hash = hash_step(hash, key->args[i]);
+    for (size_t i = 0; i < key->literal_count; i++)
+        hash = hash_step(hash, key->literals[i]);
+    for (uint32_t at = hash_finish(hash);; at++) {
+        Ref *entry = &m->interned[at & (m->interned_capacity - 1)];
+        if (!*entry || matches(ir_at(m, *entry), key))
+            return entry;
+    }
+}
+
+static void grow_table(Module *m) {
+    const Ref *old = m->interned;
+    uint32_t old_capacity = m->interned_capacity;
+    uint32_t capacity = MAX(old_capacity * 4, FIRST_TABLE_SIZE);
+    m->interned = ARENA_NEW(&m->arena, Ref, capacity);
+    m->interned_capacity = capacity;
+    for (uint32_t i = 0; i < old_capacity; i++) {
+        if (old[i]) {
+            Key key = key_of(ir_at(m, old[i]));
+            *find_entry(m, &key) = old[i];
+        }
+    }
+}
+
+static inline Ref *entry_for(Module *m, const Key *key) {
+    if (m->interned_count * 2 >= m->interned_capacity)
+        grow_table(m);
+    return find_entry(m, key);
+}
+
+static Ref fill_entry(Module *m, Ref *entry, Ref ref) {
+    *entry = ref;
+    m->interned_count++;
+    hn_ir_declare(m, ref);
+    return ref;
+}
+
+Ref hn_ir_intern_made(Module *m, Ref ref) {
+    Key key = key_of(ir_at(m, ref));
+    Ref *entry = entry_for(m, &key);
+    return *entry ? *entry : fill_entry(m, entry, ref);
+}
+
+Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
+                 const uint32_t *literals, size_t literal_count) {
+    Ref *entry = entry_for(m, &(Key){op, type, args, arg_count, literals, literal_count});
+    if (*entry)
+        return *entry;
+    Ref ref = hn_ir_new(m, op, type, arg_count, literal_count);
+    uint32_t *operands = ir_at(m, ref)->args;
+    for (size_t i = 0; i < arg_count; i++)
+        operands[i] = args[i];
+    for (size_t i = 0; i < literal_count; i++)
+        operands[arg_count + i] = literals[i];
+    return fill_entry(m, entry, ref);
+}
+
+Words hn_ir_take_globals(Module *m) {
+    Words taken = m->globals;
+    m->globals = (Words){0};
+    m->interned = NULL;
+    m->interned_count = m->interned_capacity = 0;
+    return taken;
+}
+
+Ref hn_type_numeric(Module *m, BaseType base, unsigned bits, unsigned components) {
+    Ref scalar;
+    if (bits == 1)
+        scalar = hn_ir_intern(m, SpvOpTypeBool, NO_REF, NULL, 0, NULL, 0);
+    else if (base == BASE_FLOAT)
+        scalar = hn_ir_intern(m, SpvOpTypeFloat, NO_REF, NULL, 0, REFS(bits));
+    else
+        scalar = hn_ir_intern(m, SpvOpTypeInt, NO_REF, NULL, 0, REFS(bits, base == BASE_INT));
+    return components == 1 ? scalar : hn_ir_intern(m, SpvOpTypeVector, NO_REF, &scalar, 1, REFS(components));
+}
+
+Ref hn_type_pointer(Module *m, uint32_t storage_class, Ref pointee) {
+    return hn_ir_intern(m, SpvOpTypePointer, NO_REF, &pointee, 1, &storage_class, 1);
+}
+
+bool hn_can_compute_in(const Module *m, BaseType base, unsigned bits) {
+    return bits == 1 || bits & (base == BASE_FLOAT ? m->float_widths : m->int_widths);
+}
+
+uint32_t hn_type_length(const Module *m, Ref type) {
+    const Inst *inst = ir_at(m, type);
+    switch (inst->op) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix: return inst_literals(inst)[0];
+    case SpvOpTypeStruct: return inst->arg_count;
+    case SpvOpTypeArray:
+        return ir_op(m, inst->args[1]) == SpvOpConstant
+                   ? (uint32_t)MIN(const_bits(m, inst->args[1]), UINT32_MAX)
+                   : 0;
+    default: return 0;
+    }
+}
+
+Ref hn_type_member(const Module *m, Ref type, uint32_t index) {
+    const Inst *inst = ir_at(m, type);
+    switch (inst->op) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+    case SpvOpTypeArray:
+    case SpvOpTypeRuntimeArray: return inst->args[0];
+    case SpvOpTypeStruct: return index < inst->arg_count ? inst->args[index] : NO_REF;
+    default: return NO_REF;
+    }
+}
+
+Ref hn_const_scalar(Module *m, Ref type, uint64_t bits) {
+    if (type_shape(m, type).bits)
+        bits &= width_mask(type_shape(m, type).bits);
+    return hn_ir_intern(m, SpvOpConstant, type, NULL, 0, REFS((uint32_t)bits, (uint32_t)(bits >> 32)));
+}
+
+Ref hn_const_uint(Module *m, uint32_t value) {
+    return hn_const_scalar(m, hn_type_numeric(m, BASE_UINT, 32, 1), value);
+}
+
+Ref hn_const_bool(Module *m, bool value) {
+    return hn_const_scalar(m, hn_type_numeric(m, BASE_BOOL, 1, 1), value);
+}
+
+Ref hn_const_from_lanes(Module *m, Ref type, const uint64_t *lanes) {
+    unsigned components = type_shape(m, type).components;
+    if (components == 1)
+        return hn_const_scalar(m, type, lanes[0]);
+    Ref members[MAX_COMPONENTS];
+    for (unsigned i = 0; i < components; i++)
+        members[i] =
+            i && lanes[i] == lanes[i - 1] ? members[i - 1] : hn_const_scalar(m, ir_arg(m, type, 0), lanes[i]);
+    return hn_ir_intern(m, SpvOpConstantComposite, type, members, components, NULL, 0);
+}
+
+Ref hn_const_null(Module *m, Ref type) {
+    static const uint64_t zeros[MAX_COMPONENTS];
+    if (type_shape(m, type).bits)
+        return hn_const_from_lanes(m, type, zeros);
+    return hn_ir_intern(m, SpvOpConstantNull, type, NULL, 0, NULL, 0);
+}
+
+Ref hn_undef(Module *m, Ref type) {
+    return hn_ir_intern(m, SpvOpUndef, type, NULL, 0, NULL, 0);
+}
+
+bool hn_const_lanes(const Module *m, Ref value, uint64_t lanes[MAX_COMPONENTS]) {
+    const Inst *inst = ir_at(m, value);
+    if ((inst->op != SpvOpConstant && inst->op != SpvOpConstantComposite) || !type_shape(m, inst->type).bits)
+        return false;
+    if (inst->op == SpvOpConstant)
+        lanes[0] = const_bits(m, value);
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        if (ir_op(m, inst->args[i]) != SpvOpConstant)
+            return false;
+        lanes[i] = const_bits(m, inst->args[i]);
+    }
+    return true;
+}

@@ -1,0 +1,164 @@
+// Making, changing and replacing instructions.
+#include "generated/alu_ops.h"
+#include "ir/ir.h"
+
+enum { MAX_OPERANDS = 0xFFFF - 3 }; // what one SPIR-V instruction can hold
+
+static Ref *new_operands(Module *m, size_t count) {
+    if (count > MAX_OPERANDS)
+        hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "an instruction is past the limit of %d operands",
+                MAX_OPERANDS);
+    return ARENA_RAW(&m->arena, Ref, count);
+}
+
+Ref hn_ir_new(Module *m, unsigned op, Ref type, size_t arg_count, size_t literal_count) {
+    if (m->inst_count == m->inst_capacity)
+        hn_ir_reserve(m, 1);
+    Ref *args = new_operands(m, arg_count + literal_count);
+    Ref ref = m->inst_count++;
+    m->insts[ref] = (Inst){.op = (uint16_t)op,
+                           .type = type,
+                           .args = args,
+                           .arg_count = (uint16_t)arg_count,
+                           .literal_count = (uint16_t)literal_count,
+                           .place = m->place};
+    if (m->slots)
+        m->slots[ref] = (Slot){0};
+    return ref;
+}
+
+Ref hn_ir_emit_with(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
+                    const uint32_t *literals, size_t literal_count) {
+    Ref ref = hn_ir_new(m, op, type, arg_count, literal_count);
+    uint32_t *operands = ir_at(m, ref)->args;
+    for (size_t i = 0; i < arg_count; i++) {
+        operands[i] = args[i];
+        if (m->slots)
+            m->slots[args[i]].uses++;
+    }
+    for (size_t i = 0; i < literal_count; i++)
+        operands[arg_count + i] = literals[i];
+    ir_link_before(m, m->cursor, ref, ref);
+    return ref;
+}
+
+Ref hn_ir_emit(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count) {
+    return hn_ir_emit_with(m, op, type, args, arg_count, NULL, 0);
+}
+
+Ref hn_ir_alu(Module *m, unsigned alu_index, Ref type, unsigned flags, const Ref *sources) {
+    unsigned op = OP_ALU(alu_index);
+    switch (alu_index) {
+    case ALU_MOV: return sources[0];
+    case ALU_VEC2:
+    case ALU_VEC3:
+    case ALU_VEC4:
+    case ALU_VEC5:
+    case ALU_VEC8:
+    case ALU_VEC16:
+        op = SpvOpCompositeConstruct;
+        flags &= FLAG_RELAXED | FLAG_NON_UNIFORM;
+        break;
+    default: break;
+    }
+    Ref ref = hn_ir_emit(m, op, type, sources, m->ops->ops[alu_index].source_count);
+    ir_at(m, ref)->flags = (uint16_t)flags;
+    return ref;
+}
+
+unsigned hn_width_of_sources(const Module *m, const OpInfo *info, Ref type, const Ref *sources) {
+    if (!info->result.bits)
+        return type_shape(m, type).bits;
+    for (unsigned i = 0; i < info->source_count; i++)
+        if (!info->sources[i].bits)
+            return ir_shape(m, sources[i]).bits;
+    return 0;
+}
+
+unsigned hn_alu_width(const Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    return hn_width_of_sources(m, ir_op_info(m, inst->op), inst->type, inst->args);
+}
+
+unsigned hn_default_permissions(const Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    Shape shapes[] = {type_shape(m, inst->type), ir_shape(m, inst->args[0])};
+    unsigned permissions = FLAG_PERMISSIONS;
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        if (shapes[i].base == BASE_FLOAT)
+            permissions &= m->floats.defaults[float_width_index(shapes[i].bits)];
+    return permissions;
+}
+
+Ref hn_ir_extract(Module *m, Ref composite, uint32_t index) {
+    if (ir_op(m, composite) == SpvOpConstantComposite && index < ir_at(m, composite)->arg_count)
+        return ir_arg(m, composite, index);
+    Ref type = hn_type_member(m, ir_type(m, composite), index);
+    return hn_ir_emit_with(m, SpvOpCompositeExtract, type, &composite, 1, &index, 1);
+}
+
+Ref hn_ir_splat(Module *m, Ref scalar, unsigned components) {
+    if (components == 1)
+        return scalar;
+    Shape shape = ir_shape(m, scalar);
+    Ref type = hn_type_numeric(m, shape.base, shape.bits, components);
+    Ref lanes[MAX_COMPONENTS];
+    for (unsigned i = 0; i < components; i++)
+        lanes[i] = scalar;
+    if (ir_op(m, scalar) == SpvOpConstant)
+        return hn_ir_intern(m, SpvOpConstantComposite, type, lanes, components, NULL, 0);
+    return hn_ir_emit(m, SpvOpCompositeConstruct, type, lanes, components);
+}
+
+Ref hn_ir_coerce(Module *m, Ref value, Ref type) {
+    if (ir_type(m, value) == type)
+        return value;
+    if (ir_op(m, value) == SpvOpBitcast) {
+        Ref source = ir_resolve(m, ir_arg(m, value, 0));
+        if (ir_type(m, source) == type)
+            return source;
+    }
+    uint64_t lanes[MAX_COMPONENTS];
+    if (ir_shape(m, value).bits == type_shape(m, type).bits && hn_const_lanes(m, value, lanes))
+        return hn_const_from_lanes(m, type, lanes);
+    Ref cast = hn_ir_emit(m, SpvOpBitcast, type, &value, 1);
+    ir_at(m, cast)->flags = ir_at(m, value)->flags & FLAG_NON_UNIFORM;
+    return cast;
+}
+
+Ref *hn_ir_resize_args(Module *m, Ref ref, size_t arg_count) {
+    Inst *inst = ir_at(m, ref);
+    Ref *args = inst->args;
+    if (arg_count > inst->arg_count) {
+        args = new_operands(m, arg_count + inst->literal_count);
+        for (unsigned i = 0; i < inst->arg_count; i++)
+            args[i] = inst->args[i];
+    }
+    const uint32_t *literals = inst_literals(inst);
+    for (unsigned i = 0; i < inst->literal_count; i++)
+        args[arg_count + i] = literals[i];
+    inst->args = args;
+    inst->arg_count = (uint16_t)arg_count;
+    return args;
+}
+
+void hn_ir_replace(Module *m, Ref ref, Ref value) {
+    Inst *inst = ir_at(m, ref);
+    // A value that may differ between invocations does so under either name.
+    if (inst->flags & FLAG_NON_UNIFORM && !ir_has(m, value, FLAG_GLOBAL))
+        ir_at(m, value)->flags |= FLAG_NON_UNIFORM;
+    if (m->slots) {
+        m->slots[value].uses += m->slots[ref].uses;
+        for (unsigned i = 0; i < inst->arg_count; i++)
+            m->slots[inst->args[i]].uses -= m->slots[inst->args[i]].uses != 0;
+    }
+    if (!(inst->flags & FLAG_GLOBAL))
+        ir_unlink(m, ref, ref);
+    inst->op = OP_REPLACED;
+    inst->replacement = value;
+}
+
+void hn_ir_resolve_from(Module *m, Ref first) {
+    for (Ref ref = first; ref; ref = ir_next(m, ref))
+        ir_resolve_args(m, ir_at(m, ref));
+}

@@ -1,0 +1,129 @@
+#include "ir/grammar.h"
+
+#include "generated/alu_ops.h"
+
+const Enumerant *hn_find_enumerant(const Enumeration *enumeration, uint32_t value) {
+    const Enumerant *items = hn_enumerants + enumeration->first;
+    // Values are nearly dense at first, so the one wanted is at or just before its own index.
+    for (uint32_t at = MIN(value + (uint64_t)1, enumeration->count); at && items[at - 1].value >= value; at--)
+        if (items[at - 1].value == value)
+            return &items[at - 1];
+    return NULL;
+}
+
+static uint32_t take_literal(OperandWalk *walk) {
+    uint32_t word = walk->words[walk->only_literals ? walk->literals_seen : walk->at];
+    if (walk->is_id)
+        walk->is_id[walk->at] = false;
+    walk->at++;
+    walk->literals_seen++;
+    return word;
+}
+
+static void walk_list(OperandWalk *walk, OperandList operands);
+
+static void walk_enumerant(OperandWalk *walk, const Enumeration *enumeration, uint32_t value) {
+    const Enumerant *enumerant = hn_find_enumerant(enumeration, value);
+    if (enumerant) {
+        walk_list(walk, enumerant->parameters);
+    } else if (!walk->unknown && !enumeration->is_open) {
+        walk->unknown = grammar_name(enumeration->name);
+        walk->unknown_value = value;
+    }
+}
+
+static void walk_string(OperandWalk *walk) {
+    while (walk->at < walk->count)
+        if (take_literal(walk) >> 24 == 0)
+            return;
+    walk->malformed = true;
+}
+
+static void walk_spec_opcode(OperandWalk *walk) {
+    uint32_t opcode = take_literal(walk);
+    const Grammar *grammar = core_grammar(opcode);
+    if (opcode == SpvOpSpecConstantOp) {
+        walk->malformed = true;
+    } else if (grammar) {
+        walk_list(walk, grammar->operands);
+    } else {
+        walk->unknown = "instruction";
+        walk->unknown_value = opcode;
+    }
+}
+
+static void walk_operand(OperandWalk *walk, unsigned kind) {
+    switch (kind) {
+    case KIND_ID:
+        if (walk->is_id)
+            walk->is_id[walk->at] = true;
+        walk->at++;
+        return;
+    case KIND_LITERAL: take_literal(walk); return;
+    case KIND_STRING: walk_string(walk); return;
+    case KIND_NUMBER:
+        while (walk->at < walk->count)
+            take_literal(walk);
+        return;
+    case KIND_SPEC_OPCODE: walk_spec_opcode(walk); return;
+    default: break;
+    }
+    const Enumeration *enumeration = &hn_enumerations[kind - KIND_FIRST_ENUM];
+    uint32_t value = take_literal(walk);
+    if (!enumeration->is_mask)
+        walk_enumerant(walk, enumeration, value);
+    else
+        for (; value; value &= value - 1)
+            walk_enumerant(walk, enumeration, value & (~value + 1));
+}
+
+static void walk_list(OperandWalk *walk, OperandList operands) {
+    for (const Operand *operand = hn_operands + operands.first; operands.count--; operand++) {
+        if (walk->at == walk->count) {
+            walk->malformed |= operand->quantity == QUANTITY_ONE;
+            return;
+        }
+        do
+            walk_operand(walk, operand->kind);
+        while (operand->quantity == QUANTITY_ANY && walk->at < walk->count);
+    }
+}
+
+void hn_walk_operands(OperandWalk *walk, OperandList operands) {
+    walk_list(walk, operands);
+    walk->malformed |= walk->at != walk->count;
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+ImportKind hn_import_kind(const Module *m, Ref import) {
+    const char *name = ir_string(m, import);
+    if (name[0] == 'G')
+        return strcmp(name, "GLSL.std.450") == 0 ? IMPORT_GLSL : IMPORT_UNKNOWN;
+    if (starts_with(name, "NonSemantic."))
+        return starts_with(name, "NonSemantic.Shader.DebugInfo") ? IMPORT_DEBUG : IMPORT_NON_SEMANTIC;
+    return starts_with(name, "SPV_AMD_") ? IMPORT_AMD : IMPORT_UNKNOWN;
+}
+
+Effect hn_ext_inst_effect(const Module *m, const Inst *inst) {
+    switch (hn_import_kind(m, inst->args[0])) {
+    case IMPORT_GLSL: return (Effect)glsl_grammar(inst_literals(inst)[0])->effect;
+    case IMPORT_AMD: return EFFECT_READS;
+    default: return EFFECT_ANY;
+    }
+}
+
+unsigned hn_native_form(const Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    if (inst->op >= OP_ALU(ALU_COUNT))
+        return NO_FORM;
+    const NativeForms *forms = &hn_native_forms[inst->op - OP_FIRST_ALU];
+    if (forms->boolean && hn_alu_width(m, ref) == 1)
+        return forms->boolean;
+    if (inst->flags & FLAG_IN_DOMAIN ||
+        !(ir_op_info(m, inst->op)->properties & (OP_MAY_BE_POISON | OP_MAY_BE_UNDEFINED)))
+        return forms->plain ? forms->plain : forms->total;
+    return forms->total;
+}

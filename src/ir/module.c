@@ -1,0 +1,149 @@
+// A module's lifetime and storage, its capabilities, and its names and decorations.
+#include "ir/ir.h"
+
+enum { FIRST_CAPACITY = 256, MAX_INSTRUCTIONS = 1 << 25, ALL_WIDTHS = 8 | 16 | 32 | 64 };
+
+static Module *allocate_module(Failure *failure, const hone_allocator *allocator, const Module *contents) {
+    Arena arena = {.failure = failure, .allocator = *allocator};
+    Module *m = ARENA_RAW(&arena, Module, 1);
+    *m = *contents;
+    m->arena = arena;
+    m->scratch = (Arena){.failure = failure, .allocator = *allocator};
+    return m;
+}
+
+void hn_module_create(Failure *failure, const hone_allocator *allocator, Module **made) {
+    static const Module empty = {
+        .ops = &hn_builtin_ops,
+        .floats.defaults = {FLAG_PERMISSIONS, FLAG_PERMISSIONS, FLAG_PERMISSIONS},
+        .int_widths = ALL_WIDTHS,
+        .float_widths = ALL_WIDTHS,
+    };
+    Module *m = *made = allocate_module(failure, allocator, &empty);
+    // Entry 0 of each table means "none".
+    VECTOR_PUSH(&m->arena, m->places, (Place){0});
+    VECTOR_PUSH(&m->arena, m->annotations, (Annotation){0});
+    hn_ir_reserve(m, 1);
+    m->insts[m->inst_count++] = (Inst){.flags = FLAG_GLOBAL};
+}
+
+static void *copy_of(Module *m, const void *items, size_t size) {
+    return size ? memcpy(arena_alloc(&m->arena, size), items, size) : NULL;
+}
+
+#define OWN_VECTOR(m, vector)                                                                                \
+    ((vector).items = copy_of(m, (vector).items, (vector).count * sizeof *(vector).items),                   \
+     (vector).capacity = (vector).count)
+
+// The words of annotations never change, so the copy shares them, and must not outlive the original.
+void hn_module_copy(Failure *failure, const Module *original, Module **made) {
+    Module *m = *made = allocate_module(failure, &original->arena.allocator, original);
+    m->insts = NULL;
+    m->slots = NULL;
+    m->inst_count = m->inst_capacity = 0;
+    hn_ir_reserve(m, (size_t)original->inst_count * 2);
+    m->inst_count = original->inst_count;
+    memcpy(m->insts, original->insts, m->inst_count * sizeof(Inst));
+    for (Inst *inst = m->insts; inst < m->insts + m->inst_count; inst++)
+        inst->args = copy_of(m, inst->args, ((size_t)inst->arg_count + inst->literal_count) * sizeof(Ref));
+    m->interned = copy_of(m, m->interned, m->interned_capacity * sizeof(Ref));
+    OWN_VECTOR(m, m->globals);
+    OWN_VECTOR(m, m->functions);
+    OWN_VECTOR(m, m->places);
+    OWN_VECTOR(m, m->annotations);
+    OWN_VECTOR(m, m->first_annotation);
+}
+
+void hn_module_destroy(Module *m) {
+    if (!m)
+        return;
+    hn_arena_free(&m->scratch);
+    Arena arena = m->arena;
+    hn_arena_free(&arena);
+}
+
+void hn_ir_reserve(Module *m, size_t extra_insts) {
+    size_t needed = m->inst_count + extra_insts;
+    if (needed <= m->inst_capacity)
+        return;
+    if (needed > MAX_INSTRUCTIONS)
+        hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "the module is past the limit of %d instructions",
+                MAX_INSTRUCTIONS);
+    size_t capacity = MAX(needed, MAX((size_t)m->inst_capacity * 3 / 2, FIRST_CAPACITY));
+    m->insts = hn_arena_resize(&m->arena, m->insts, capacity * sizeof(Inst));
+    if (m->slots)
+        m->slots = hn_arena_resize(&m->arena, m->slots, capacity * sizeof(Slot));
+    m->inst_capacity = (uint32_t)capacity;
+}
+
+void hn_ir_need_slots(Module *m) {
+    if (m->slots)
+        return;
+    m->slots = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Slot));
+    memset(m->slots, 0, m->inst_count * sizeof(Slot));
+}
+
+bool hn_has_capability(const Module *m, uint32_t capability) {
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        const Inst *inst = ir_at(m, m->globals.items[i]);
+        if (inst->op == SpvOpCapability && inst->args[0] == capability)
+            return true;
+    }
+    return false;
+}
+
+void hn_require_capability(Module *m, uint32_t capability) {
+    hn_ir_intern(m, SpvOpCapability, NO_REF, NULL, 0, &capability, 1);
+}
+
+static Ref intern_string(Module *m, unsigned op, const char *text) {
+    size_t length = strlen(text);
+    size_t word_count = length / sizeof(uint32_t) + 1;
+    uint32_t *words = ARENA_NEW(&m->scratch, uint32_t, word_count);
+    memcpy(words, text, length + 1);
+    return hn_ir_intern(m, op, NO_REF, NULL, 0, words, word_count);
+}
+
+void hn_require_extension(Module *m, const char *name) {
+    intern_string(m, SpvOpExtension, name);
+}
+
+Ref hn_require_import(Module *m, const char *name) {
+    return intern_string(m, SpvOpExtInstImport, name);
+}
+
+void hn_set_annotations(Module *m, Ref target, uint32_t first) {
+    Words *table = &m->first_annotation;
+    if (target >= table->count) {
+        if (!first)
+            return;
+        VECTOR_RESERVE(&m->arena, *table, target + 1 - table->count);
+        memset(table->items + table->count, 0, (table->capacity - table->count) * sizeof(uint32_t));
+        table->count = table->capacity;
+    }
+    table->items[target] = first;
+}
+
+void hn_annotate(Module *m, Ref target, const uint32_t *words) {
+    const uint32_t *copy = copy_of(m, words, (words[0] >> SpvWordCountShift) * sizeof *words);
+    VECTOR_PUSH(&m->arena, m->annotations, (Annotation){.words = copy, .next = ir_annotations(m, target)});
+    hn_set_annotations(m, target, m->annotations.count - 1);
+}
+
+const uint32_t *hn_find_decoration(const Module *m, Ref target, uint32_t decoration) {
+    for (uint32_t at = ir_annotations(m, target); at; at = m->annotations.items[at].next) {
+        const uint32_t *words = m->annotations.items[at].words;
+        if ((words[0] & SpvOpCodeMask) == SpvOpDecorate && words[2] == decoration)
+            return words;
+    }
+    return NULL;
+}
+
+const char *hn_find_name(const Module *m, Ref target) {
+    for (uint32_t at = ir_annotations(m, target); at; at = m->annotations.items[at].next) {
+        const uint32_t *words = m->annotations.items[at].words;
+        if ((words[0] & SpvOpCodeMask) == SpvOpName)
+            return (const char *)(words + 2);
+    }
+    return NULL;
+}
