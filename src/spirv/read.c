@@ -1,0 +1,250 @@
+// The reader's outline: the header, a skim that finds labels and functions, and the order of the rest.
+#include "base/hash.h"
+#include "spirv/reader.h"
+#include "spirv/spirv.h"
+
+enum { NEWEST_VERSION = SPV_VERSION };
+
+void hn_read_invalid(const Reader *r, const char *complaint) {
+    const Grammar *grammar = core_grammar(opcode_of(r->current));
+    hn_fail(r->m->arena.failure, HONE_ERROR_INVALID, "invalid SPIR-V at byte %lu (%s): %s",
+            (unsigned long)(r->current - r->words) * 4,
+            grammar ? grammar_name(grammar->name) : "unknown opcode", complaint);
+}
+
+void hn_read_unknown(const Reader *r, const char *kind, uint32_t value) {
+    hn_fail(r->m->arena.failure, HONE_ERROR_UNSUPPORTED,
+            "%s %u is not in this build's SPIR-V grammar; rebuild hone with newer SPIRV-Headers "
+            "(-DHONE_SPIRV_HEADERS=PREFIX)",
+            kind, value);
+}
+
+Id *hn_read_sparse_id(Reader *r, uint32_t id) {
+    if (id >= r->bound || !id)
+        hn_read_invalid(r, "an id is outside the module's bound");
+    uint32_t at = hash_finish(hash_step(0, id)) & r->sparse_mask;
+    while (r->sparse_ids[at] && r->sparse_ids[at] != id)
+        at = (at + 1) & r->sparse_mask;
+    r->sparse_ids[at] = id;
+    return &r->ids[at];
+}
+
+static void make_id_table(Reader *r, size_t word_count) {
+    Arena *scratch = &r->m->scratch;
+    size_t size = r->bound;
+    if (r->bound > word_count * 2) {
+        for (size = 1; size <= word_count;)
+            size *= 2;
+        r->sparse_ids = ARENA_NEW(scratch, uint32_t, size);
+        r->sparse_mask = (uint32_t)size - 1;
+    }
+    r->ids = ARENA_NEW(scratch, Id, size);
+}
+
+static void note_offset(Reader *r, Id *id, const uint32_t *words) {
+    if (id->offset)
+        hn_read_invalid(r, "an id is defined twice");
+    id->offset = (uint32_t)(words - r->words);
+}
+
+// After this, every instruction is known to the grammar, inside the module, and long enough for the operands
+// that it must have. Returns how many there are.
+static size_t skim(Reader *r) {
+    size_t count = 0;
+    const uint32_t *unknown = NULL;
+    Id *function = NULL;
+    Id *label = NULL;
+    for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end;
+         words += length_of(words), count++) {
+        r->current = words;
+        if (length_of(words) > r->end - words)
+            hn_read_invalid(r, "the module is cut short");
+        const Grammar *grammar = core_grammar(opcode_of(words));
+        if (length_of(words) <
+            1U + (grammar ? grammar->has_type + grammar->has_result + grammar->required : 0))
+            hn_read_invalid(r, "the instruction is too short");
+        if (!grammar && !unknown)
+            unknown = words;
+        switch (opcode_of(words)) {
+        case SpvOpLabel: note_offset(r, label = id_at(r, words[1]), words); break;
+        case SpvOpPhi:
+            if (label)
+                label->has_phis = true;
+            break;
+        case SpvOpLoopMerge:
+            if (label)
+                label->loop_merge = (uint32_t)(words - r->words);
+            break;
+        case SpvOpFunction:
+            if (function)
+                hn_read_invalid(r, "the function before has no end");
+            note_offset(r, function = id_at(r, words[2]), words);
+            break;
+        case SpvOpFunctionEnd:
+            if (!function)
+                hn_read_invalid(r, "no function is open");
+            function->function_end = (uint32_t)(words - r->words);
+            function = NULL;
+            break;
+        default: break;
+        }
+    }
+    if (function)
+        hn_read_invalid(r, "the module is cut short inside a function");
+    if (unknown)
+        hn_read_unknown(r, "instruction", opcode_of(unknown));
+    return count;
+}
+
+Ref hn_read_function_reference(Reader *r, uint32_t id) {
+    Module *m = r->m;
+    Id *entry = id_at(r, id);
+    if (!entry->ref) {
+        const uint32_t *words = r->words + entry->offset;
+        Ref type = hn_read_type(r, words[4]);
+        if (ir_op(m, type) != SpvOpTypeFunction || ir_arg(m, type, 0) != hn_read_type(r, words[1]))
+            hn_read_invalid(r, "a function's type does not fit it");
+        Ref cursor = m->cursor;
+        Ref function = hn_ir_new(m, SpvOpFunction, NO_REF, 0, 0);
+        hn_ir_give_body(m, function, type);
+        m->cursor = cursor;
+        ir_literals(m, function)[HEAD_CONTROL] = words[3];
+        ir_at(m, function)->place = entry->place;
+        hn_read_define(r, id, function);
+        m->slots[function].a = r->callees.count;
+        VECTOR_PUSH(&m->scratch, r->callees, (Callee){.function = function, .offset = entry->offset});
+    }
+    VECTOR_PUSH(&m->scratch, r->references, m->slots[entry->ref].a);
+    return entry->ref;
+}
+
+// Reads what stands outside the functions. What may refer forward to anything is left for `later`.
+static void read_outside_functions(Reader *r, Words *later) {
+    Module *m = r->m;
+    bool trailing = false;
+    for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end; words += length_of(words)) {
+        r->current = words;
+        switch (opcode_of(words)) {
+        case SpvOpName:
+        case SpvOpMemberName:
+        case SpvOpDecorate:
+        case SpvOpMemberDecorate:
+        case SpvOpDecorateId:
+        case SpvOpDecorateString:
+        case SpvOpMemberDecorateString:
+        case OPCODE_MEMBER_DECORATE_ID:
+        case SpvOpDecorationGroup:
+        case SpvOpGroupDecorate:
+        case SpvOpGroupMemberDecorate: hn_read_annotation(r, words); break;
+        case SpvOpEntryPoint:
+        case SpvOpExecutionMode:
+        case SpvOpExecutionModeId: VECTOR_PUSH(&m->scratch, *later, (uint32_t)(words - r->words)); break;
+        case SpvOpFunction: {
+            Id *id = id_at(r, words[2]);
+            id->place = m->place;
+            if (id->is_linked)
+                VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){NULL, words[2]});
+            words = r->words + id->function_end;
+            hn_read_forget_place(r);
+            trailing = true;
+            break;
+        }
+        case SpvOpNop: break;
+        default:
+            if (hn_read_place(r, words))
+                break;
+            hn_read_declaration(r, words);
+            if (trailing && opcode_of(words) == SpvOpExtInst)
+                ir_at(m, id_at(r, words[2])->ref)->flags |= FLAG_TRAILING;
+        }
+    }
+    hn_read_forget_place(r);
+}
+
+static void read_entry_points(Reader *r, const Words *offsets) {
+    Module *m = r->m;
+    for (uint32_t i = 0; i < offsets->count; i++) {
+        r->current = r->words + offsets->items[i];
+        Ref ref = hn_read_carried(r, r->current);
+        if (ir_op(m, ir_arg(m, ref, 0)) != SpvOpFunction)
+            hn_read_invalid(r, "the entry point is not a function");
+        hn_ir_declare(m, ref);
+    }
+    hn_read_float_controls(r, offsets);
+}
+
+static void resolve_forward_references(Reader *r) {
+    for (uint32_t i = 0; i < r->fixups.count; i++) {
+        Fixup fixup = r->fixups.items[i];
+        Ref ref = hn_read_operand(r, fixup.id);
+        if (fixup.operand)
+            *fixup.operand = ref;
+    }
+    for (uint32_t i = 0; i < r->m->globals.count; i++) {
+        const Inst *inst = ir_at(r->m, r->m->globals.items[i]);
+        if (inst->op == SpvOpTypeForwardPointer && !ir_arg(r->m, inst->args[0], 0))
+            hn_read_invalid(r, "a forward pointer is never declared; the module may be cut short");
+    }
+}
+
+// Lists the functions, each after those that it refers to.
+static void order_functions(Reader *r) {
+    Module *m = r->m;
+    enum { UNSEEN, OPEN, LISTED };
+    uint8_t *state = ARENA_NEW(&m->scratch, uint8_t, r->callees.count);
+    Words path = {0};
+    for (uint32_t root = 0; root < r->callees.count; root++) {
+        if (state[root] == UNSEEN)
+            VECTOR_PUSH(&m->scratch, path, root);
+        while (path.count) {
+            Callee *caller = &r->callees.items[VECTOR_LAST(path)];
+            state[VECTOR_LAST(path)] = caller->reference_count ? OPEN : LISTED;
+            if (!caller->reference_count) {
+                VECTOR_PUSH(&m->arena, m->functions, caller->function);
+                path.count--;
+                continue;
+            }
+            uint32_t callee = r->references.items[caller->first_reference++];
+            caller->reference_count--;
+            r->current = r->words + caller->offset;
+            if (state[callee] == OPEN)
+                hn_read_invalid(r, "the function is recursive, which no shader may be");
+            if (state[callee] == UNSEEN)
+                VECTOR_PUSH(&m->scratch, path, callee);
+        }
+    }
+}
+
+static void read_functions(Reader *r) {
+    for (uint32_t i = 0; i < r->callees.count; i++) {
+        uint32_t first_reference = r->references.count;
+        r->function_start = r->words + r->callees.items[i].offset;
+        r->function_end = r->words + id_at(r, r->function_start[2])->function_end;
+        hn_read_function(r, r->callees.items[i].function);
+        r->callees.items[i].first_reference = first_reference;
+        r->callees.items[i].reference_count = r->references.count - first_reference;
+    }
+    order_functions(r);
+}
+
+void hn_spirv_read(Module *m, const uint32_t *words, size_t word_count) {
+    Reader r = {.m = m, .words = words, .end = words + word_count, .current = words, .bound = words[3]};
+    m->version = words[1];
+    m->generator = words[2];
+    m->int_widths = m->float_widths = 32;
+    make_id_table(&r, word_count);
+    size_t inst_count = skim(&r);
+    if (m->version > NEWEST_VERSION)
+        hn_read_unknown(&r, "version word", m->version);
+    hn_ir_reserve(m, inst_count * 3 / 2);
+    hn_ir_need_slots(m);
+
+    Words entry_points = {0};
+    read_outside_functions(&r, &entry_points);
+    resolve_forward_references(&r);
+    read_entry_points(&r, &entry_points);
+    if (!r.callees.count && !hn_has_capability(m, SpvCapabilityLinkage))
+        hn_fail(m->arena.failure, HONE_ERROR_INVALID, "the module has no entry point; it may be cut short");
+    read_functions(&r);
+    m->place = 0;
+}

@@ -1,0 +1,127 @@
+// The instructions inside a block. Each is read as it stands, and then lifted to an ALU opcode if one fits.
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include "spirv/reader.h"
+
+// An ALU instruction's FPFastMathMode becomes its flags. Returns the mask, and takes the decoration away.
+static uint32_t take_fast_math(Module *m, Id *id) {
+    uint32_t mask = 0;
+    for (uint32_t *link = &id->first_annotation; *link;) {
+        Annotation *annotation = &m->annotations.items[*link];
+        if (opcode_of(annotation->words) == SpvOpDecorate &&
+            annotation->words[2] == SpvDecorationFPFastMathMode) {
+            mask = annotation->words[3];
+            *link = annotation->next;
+        } else {
+            link = &annotation->next;
+        }
+    }
+    return mask;
+}
+
+static void grant_permissions(Module *m, Ref ref, Id *id) {
+    unsigned permissions =
+        id->has_fast_math ? hn_permissions_of_mask(take_fast_math(m, id)) : hn_default_permissions(m, ref);
+    if (!(id->flags & FLAG_PRECISE))
+        ir_at(m, ref)->flags |= (uint16_t)permissions;
+}
+
+static void recognise_debug(const Module *m, Inst *inst) {
+    if (hn_import_kind(m, inst->args[0]) != IMPORT_DEBUG)
+        return;
+    enum { DECLARE_OPERANDS = 4, DEFINITION_OPERANDS = 3 };
+    uint32_t number = inst_literals(inst)[0];
+    if (number == NonSemanticShaderDebugInfo100DebugDeclare && inst->arg_count >= DECLARE_OPERANDS)
+        inst->op = OP_DEBUG_DECLARE;
+    else if (number == NonSemanticShaderDebugInfo100DebugValue && inst->arg_count >= DECLARE_OPERANDS)
+        inst->op = OP_DEBUG_VALUE;
+    else if (number == NonSemanticShaderDebugInfo100DebugFunctionDefinition &&
+             inst->arg_count >= DEFINITION_OPERANDS)
+        inst->op = OP_DEBUG_DEFINITION;
+}
+
+static void read_variable(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    Ref variable = hn_read_carried(r, words);
+    hn_read_check(r, variable);
+    if (ir_literals(m, variable)[0] != SpvStorageClassFunction)
+        hn_read_invalid(r, "a variable in a function has another storage class than Function");
+    ir_link_before(m, ir_next(m, r->last_variable), variable, variable);
+    r->last_variable = variable;
+    hn_read_define(r, words[2], variable);
+    m->slots[variable].a = r->first_scope;
+    ir_at(m, variable)->flags |= ir_at(m, ir_type(m, variable))->flags & FLAG_VOLATILE;
+}
+
+Ref hn_read_phi_variable(Reader *r, const uint32_t *phi) {
+    Id *id = id_at(r, phi[2]);
+    if (id->offset)
+        hn_read_invalid(r, "an id is defined twice");
+    if (!id->index) {
+        id->index = hn_ir_local(r->m, r->function, hn_read_type(r, phi[1]));
+        ir_at(r->m, id->index)->flags |= FLAG_TEMPORARY | (id->flags & (FLAG_RELAXED | FLAG_NON_UNIFORM));
+        r->m->slots[id->index].a = r->first_scope;
+    }
+    if (r->m->slots[id->index].a != r->first_scope)
+        hn_read_invalid(r, "an id is defined twice");
+    return id->index;
+}
+
+static void read_phi(Reader *r, const uint32_t *words) {
+    Ref load = hn_ir_emit(r->m, SpvOpLoad, hn_read_type(r, words[1]), REFS(hn_read_phi_variable(r, words)));
+    hn_read_check(r, load);
+    id_at(r, words[2])->flags &= (uint16_t) ~(FLAG_PINNED | FLAG_VOLATILE);
+    hn_read_define(r, words[2], load);
+}
+
+// Alignment and cache hints aside, a memory operand orders the access or makes it volatile.
+static bool has_ordering_operand(const Inst *inst) {
+    return (inst->op == SpvOpLoad || inst->op == SpvOpStore) && inst->literal_count &&
+           inst_literals(inst)[0] & ~(uint32_t)(SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask);
+}
+
+static void read_instruction(Reader *r, const uint32_t *words, const Grammar *grammar) {
+    Module *m = r->m;
+    Ref ref = hn_read_carried(r, words);
+    hn_read_check(r, ref);
+    Id *id = grammar->has_result ? id_at(r, words[1 + grammar->has_type]) : NULL;
+    if (id && !(id->flags & FLAG_PINNED) && hn_lift(m, ref)) {
+        grant_permissions(m, ref, id);
+    } else {
+        Inst *inst = ir_at(m, ref);
+        if (inst->op == SpvOpExtInst)
+            recognise_debug(m, inst);
+        if ((id && id->has_fast_math) || has_ordering_operand(inst))
+            inst->flags |= FLAG_PINNED;
+    }
+    ir_link_before(m, m->cursor, ref, ref);
+    if (id)
+        hn_read_define(r, words[1 + grammar->has_type], ref);
+}
+
+// This is the one instruction by which a function may refer to itself.
+static void read_ext_inst(Reader *r, const uint32_t *words) {
+    uint32_t reference_count = r->references.count;
+    read_instruction(r, words, core_grammar(SpvOpExtInst));
+    if (ir_op(r->m, id_at(r, words[2])->ref) == OP_DEBUG_DEFINITION)
+        r->references.count = reference_count;
+}
+
+void hn_read_code(Reader *r, const uint32_t *words) {
+    const Grammar *grammar = core_grammar(opcode_of(words));
+    if (!grammar->may_be_local)
+        hn_read_invalid(r, "the instruction cannot stand in a block");
+    switch (opcode_of(words)) {
+    case SpvOpNop: break;
+    case SpvOpLine:
+    case SpvOpNoLine: hn_read_place(r, words); break;
+    case SpvOpExtInst:
+        if (!hn_read_place(r, words))
+            read_ext_inst(r, words);
+        break;
+    case SpvOpVariable: read_variable(r, words); break;
+    case SpvOpPhi: read_phi(r, words); break;
+    case SpvOpUndef: hn_read_define(r, words[2], hn_undef(r->m, hn_read_type(r, words[1]))); break;
+    default: read_instruction(r, words, grammar);
+    }
+}

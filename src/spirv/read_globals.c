@@ -1,0 +1,308 @@
+// Names, decorations and declarations.
+#include "spirv/reader.h"
+
+enum { MAX_TYPE_NESTING = 255 }; // SPIR-V's own limit for structs
+
+static void append_annotation(Reader *r, Id *target, const uint32_t *words, uint32_t first_ref) {
+    Module *m = r->m;
+    uint32_t index = m->annotations.count;
+    VECTOR_PUSH(&m->arena, m->annotations, (Annotation){.words = words, .first_ref = first_ref});
+    *(target->last_annotation ? &m->annotations.items[target->last_annotation].next
+                              : &target->first_annotation) = index;
+    target->last_annotation = index;
+}
+
+// Notes what the decoration means for the optimiser. False if a flag now stands for it, or it is only a hint
+// that would not survive rewriting.
+static bool note_decoration(Reader *r, Id *target, const uint32_t *decoration, bool on_member) {
+    Module *m = r->m;
+    unsigned flag = 0;
+    switch (decoration[0]) {
+    case SpvDecorationRelaxedPrecision: flag = FLAG_RELAXED; break;
+    case SpvDecorationNonUniform: flag = FLAG_NON_UNIFORM; break;
+    case SpvDecorationNoContraction: flag = FLAG_PRECISE; break;
+    case SpvDecorationNoSignedWrap:
+    case SpvDecorationNoUnsignedWrap: return false;
+    case SpvDecorationFPFastMathMode: target->has_fast_math = true; return true;
+    case SpvDecorationLinkageAttributes: target->is_linked = true; break;
+    // Two shaders must agree on such an output, whatever else each of them computes.
+    case SpvDecorationInvariant: m->floats.withheld = FLAG_PERMISSIONS; break;
+    case SpvDecorationBuiltIn:
+        // These change as the shader runs, and older modules do not say so.
+        if (decoration[1] == SpvBuiltInHelperInvocation || decoration[1] == SpvBuiltInRayTmaxKHR)
+            target->flags |= FLAG_VOLATILE;
+        break;
+    case SpvDecorationVolatile:
+    case SpvDecorationCoherent:
+        target->flags |= FLAG_VOLATILE;
+        m->has_volatile = true;
+        break;
+    default: break;
+    }
+    if (on_member)
+        return true;
+    target->flags |= (uint16_t)(flag ? flag : FLAG_PINNED);
+    return !flag;
+}
+
+static bool decorates_member(unsigned op) {
+    return op == SpvOpMemberDecorate || op == SpvOpMemberDecorateString || op == OPCODE_MEMBER_DECORATE_ID;
+}
+
+static void decorate(Reader *r, Id *target, const uint32_t *words) {
+    Module *m = r->m;
+    unsigned op = opcode_of(words);
+    unsigned decoration_at = decorates_member(op) ? 3 : 2;
+    if (!note_decoration(r, target, words + decoration_at, decorates_member(op)))
+        return;
+    if (op != SpvOpDecorateId && op != OPCODE_MEMBER_DECORATE_ID) {
+        append_annotation(r, target, words, 0);
+        return;
+    }
+    uint32_t *copy =
+        memcpy(ARENA_RAW(&m->arena, uint32_t, length_of(words)), words, length_of(words) * sizeof *words);
+    for (unsigned i = decoration_at + 1; i < length_of(words); i++)
+        VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){&copy[i], words[i]});
+    append_annotation(r, target, copy, decoration_at + 1);
+    m->has_id_decorations = true;
+}
+
+static uint32_t *new_decoration(Reader *r, unsigned op, unsigned length) {
+    uint32_t *words = ARENA_NEW(&r->m->arena, uint32_t, length);
+    words[0] = length << SpvWordCountShift | op;
+    return words;
+}
+
+// Decoration groups are spelt out on each target.
+static void apply_group(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    bool on_members = opcode_of(words) == SpvOpGroupMemberDecorate;
+    const Id *group = id_at(r, words[1]);
+    for (unsigned i = 2; i + on_members < length_of(words); i += 1U + on_members) {
+        Id *target = id_at(r, words[i]);
+        if (target == group || m->annotations.count > (size_t)(r->end - r->words) * 16)
+            hn_read_invalid(r, "decoration groups apply to each other");
+        target->flags |= on_members ? group->flags & FLAG_VOLATILE : group->flags;
+        if (on_members && group->flags & FLAG_RELAXED) {
+            uint32_t *relaxed = new_decoration(r, SpvOpMemberDecorate, 4);
+            relaxed[2] = words[i + 1];
+            relaxed[3] = SpvDecorationRelaxedPrecision;
+            decorate(r, target, relaxed);
+        }
+        for (uint32_t at = group->first_annotation; at; at = m->annotations.items[at].next) {
+            const uint32_t *shared = m->annotations.items[at].words;
+            unsigned op = opcode_of(shared);
+            if (op != SpvOpDecorate && op != SpvOpDecorateString)
+                continue;
+            if (on_members) {
+                unsigned member_op = op == SpvOpDecorate ? SpvOpMemberDecorate : SpvOpMemberDecorateString;
+                uint32_t *copy = new_decoration(r, member_op, length_of(shared) + 1);
+                copy[2] = words[i + 1];
+                memcpy(copy + 3, shared + 2, (length_of(shared) - 2) * sizeof *shared);
+                shared = copy;
+            }
+            decorate(r, target, shared);
+        }
+    }
+}
+
+void hn_read_annotation(Reader *r, const uint32_t *words) {
+    switch (opcode_of(words)) {
+    case SpvOpDecorationGroup: break;
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate: apply_group(r, words); break;
+    case SpvOpName:
+    case SpvOpMemberName:
+        if (words[length_of(words) - 1] >> 24)
+            hn_read_invalid(r, "the name has no end");
+        append_annotation(r, id_at(r, words[1]), words, 0);
+        break;
+    default: hn_read_classify(r, words, 1); decorate(r, id_at(r, words[1]), words);
+    }
+}
+
+static void read_capability(Reader *r, uint32_t capability) {
+    Module *m = r->m;
+    hn_require_capability(m, capability);
+    switch (capability) {
+    case SpvCapabilityInt8: m->int_widths |= 8; break;
+    case SpvCapabilityInt16: m->int_widths |= 16; break;
+    case SpvCapabilityInt64:
+    case SpvCapabilityInt64Atomics: m->int_widths |= 64; break;
+    case SpvCapabilityFloat16: m->float_widths |= 16; break;
+    case SpvCapabilityFloat64: m->float_widths |= 64; break;
+    // Accesses then say for themselves that they are volatile.
+    case SpvCapabilityVulkanMemoryModel: m->has_volatile = true; break;
+    case SpvCapabilityKernel:
+        hn_fail(m->arena.failure, HONE_ERROR_INVALID,
+                "the module is an OpenCL kernel, and hone reads only shaders");
+    default: break;
+    }
+}
+
+static Ref read_scalar_constant(Reader *r, const uint32_t *words) {
+    Ref type = hn_read_type(r, words[1]);
+    unsigned op = opcode_of(words);
+    bool is_boolean = op != SpvOpConstant;
+    unsigned type_op = ir_op(r->m, type);
+    if (is_boolean ? type_op != SpvOpTypeBool : type_op != SpvOpTypeInt && type_op != SpvOpTypeFloat)
+        hn_read_invalid(r, "the type does not fit the constant");
+    if (is_boolean)
+        return hn_const_scalar(r->m, type, op == SpvOpConstantTrue);
+    return hn_const_scalar(r->m, type, words[3] | (length_of(words) > 4 ? (uint64_t)words[4] << 32 : 0));
+}
+
+static void read_forward_pointer(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    hn_read_classify(r, words, 1);
+    Ref pointer = hn_ir_new(m, SpvOpTypePointer, NO_REF, 1, 1);
+    Inst *inst = ir_at(m, pointer);
+    inst->args[0] = NO_REF;
+    inst->args[1] = words[2];
+    inst->flags = FLAG_GLOBAL | FLAG_PLAIN | FLAG_PINNED;
+    inst->place = 0;
+    hn_read_define(r, words[1], pointer);
+    id_at(r, words[1])->is_type = id_at(r, words[1])->is_forward = true;
+    hn_ir_intern(m, SpvOpTypeForwardPointer, NO_REF, &pointer, 1, &words[2], 1);
+}
+
+static bool is_width(uint32_t bits, uint32_t narrowest) {
+    return bits >= narrowest && bits <= 64 && (bits & (bits - 1)) == 0;
+}
+
+static bool type_is_well_formed(const Module *m, const Inst *type) {
+    const uint32_t *literals = inst_literals(type);
+    switch (type->op) {
+    case SpvOpTypeInt: return is_width(literals[0], 8) && literals[1] <= 1;
+    case SpvOpTypeFloat: return type->literal_count > 1 || is_width(literals[0], 16);
+    case SpvOpTypeVector:
+        return ir_op(m, type->args[0]) >= SpvOpTypeBool && ir_op(m, type->args[0]) <= SpvOpTypeFloat &&
+               literals[0] >= 2 && literals[0] <= UINT16_MAX;
+    case SpvOpTypeMatrix:
+        return ir_op(m, type->args[0]) == SpvOpTypeVector && literals[0] >= 2 && literals[0] <= 4;
+    case SpvOpTypeArray:
+        return ir_op(m, ir_type(m, type->args[1])) == SpvOpTypeInt &&
+               (ir_op(m, type->args[1]) != SpvOpConstant || const_bits(m, type->args[1]));
+    default: return true;
+    }
+}
+
+static void require_member_types(Reader *r, const uint32_t *words) {
+    switch (opcode_of(words)) {
+    case SpvOpTypeStruct:
+    case SpvOpTypeFunction:
+        for (unsigned i = 2; i < length_of(words); i++)
+            hn_read_type(r, words[i]);
+        break;
+    case SpvOpTypeArray:
+    case SpvOpTypeRuntimeArray: hn_read_type(r, words[2]); break;
+    case SpvOpTypePointer: hn_read_type(r, words[3]); break;
+    default: break;
+    }
+}
+
+static void read_type(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    Id *id = id_at(r, words[1]);
+    require_member_types(r, words);
+    Ref type = hn_read_carried(r, words);
+    Inst *inst = ir_at(m, type);
+    if (!type_is_well_formed(m, inst))
+        hn_read_invalid(r, "the type is malformed");
+    if (id->is_forward && inst->op == SpvOpTypePointer) {
+        id->is_forward = false;
+        ir_at(m, id->ref)->args = inst->args;
+        hn_ir_declare(m, id->ref);
+        return;
+    }
+    // Layouts tell otherwise equal aggregates and pointers apart.
+    bool is_distinct =
+        inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeArray || inst->op == SpvOpTypeRuntimeArray ||
+        (id->flags & FLAG_PINNED && (inst->op == SpvOpTypePointer || inst->op > SpvOpTypeForwardPointer));
+    inst->flags = (id->flags & FLAG_VOLATILE) | (is_distinct ? FLAG_PINNED : 0);
+    if (core_grammar(inst->op)->effect == EFFECT_PURE)
+        inst->flags |= FLAG_PLAIN;
+    if (is_distinct)
+        hn_ir_declare(m, type);
+    else
+        type = hn_ir_intern_made(m, type);
+    if (ir_at(m, type)->nesting > MAX_TYPE_NESTING)
+        hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "types nest past the limit of %d", MAX_TYPE_NESTING);
+    m->declares_long_vectors |= ir_op(m, type) == SpvOpTypeVector && hn_type_length(m, type) > 4;
+    hn_read_define(r, words[1], type);
+    id->is_type = true;
+}
+
+static bool is_read_only(const Module *m, Ref variable) {
+    Ref type = type_pointee(m, ir_type(m, variable));
+    switch (ir_literals(m, variable)[0]) {
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassInput:
+    case SpvStorageClassPushConstant:
+    case SpvStorageClassShaderRecordBufferKHR: return true;
+    case SpvStorageClassUniform:
+        while (ir_op(m, type) == SpvOpTypeArray || ir_op(m, type) == SpvOpTypeRuntimeArray)
+            type = ir_arg(m, type, 0);
+        return !hn_find_decoration(m, type, SpvDecorationBufferBlock);
+    default: return false;
+    }
+}
+
+static void read_value(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    unsigned op = opcode_of(words);
+    Ref ref;
+    if (op == SpvOpConstant || op == SpvOpConstantTrue || op == SpvOpConstantFalse) {
+        ref = read_scalar_constant(r, words);
+    } else if (op == SpvOpConstantNull) {
+        ref = hn_const_null(m, hn_read_type(r, words[1]));
+    } else {
+        ref = hn_read_carried(r, words);
+        hn_read_check(r, ref);
+        const Id *id = id_at(r, words[2]);
+        bool is_derived = op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite;
+        if (is_derived ? !id->first_annotation
+                       : (op == SpvOpConstantComposite || op == SpvOpUndef) && !(id->flags & FLAG_PINNED)) {
+            ref = hn_ir_intern_made(m, ref);
+        } else {
+            ir_at(m, ref)->flags |= FLAG_PINNED;
+            hn_ir_declare(m, ref);
+        }
+    }
+    hn_read_define(r, words[2], ref);
+    if (op == SpvOpVariable) {
+        Inst *variable = ir_at(m, ref);
+        if (inst_literals(variable)[0] == SpvStorageClassFunction)
+            hn_read_invalid(r, "a variable of the Function storage class is outside any function");
+        variable->place = m->place;
+        variable->flags |=
+            (ir_at(m, variable->type)->flags & FLAG_VOLATILE) | (is_read_only(m, ref) ? FLAG_READ_ONLY : 0);
+    }
+}
+
+void hn_read_declaration(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    unsigned op = opcode_of(words);
+    const Grammar *grammar = core_grammar(op);
+    if (!grammar->may_be_global)
+        hn_read_invalid(r, "the instruction is outside any function");
+    if (op == SpvOpCapability) {
+        read_capability(r, words[1]);
+    } else if (op == SpvOpTypeForwardPointer) {
+        read_forward_pointer(r, words);
+    } else if (op == SpvOpExtension || op == SpvOpExtInstImport) {
+        Ref ref = hn_ir_intern_made(m, hn_read_carried(r, words));
+        if (grammar->has_result)
+            hn_read_define(r, words[1], ref);
+    } else if (grammar->has_type) {
+        read_value(r, words);
+    } else if (grammar->has_result && op != SpvOpString) {
+        read_type(r, words);
+    } else {
+        Ref ref = hn_read_carried(r, words);
+        ir_at(m, ref)->flags |= FLAG_PINNED;
+        hn_ir_declare(m, ref);
+        if (grammar->has_result)
+            hn_read_define(r, words[1], ref);
+    }
+}

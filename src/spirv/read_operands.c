@@ -1,0 +1,229 @@
+// From ids to references, for any instruction that the grammar describes. SPIR-V lets a value be used
+// wherever its definition dominates; one that is used outside its arm is passed through a temporary here.
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include "spirv/reader.h"
+
+enum { MAX_REMADE = 256 };
+
+const bool *hn_read_classify(Reader *r, const uint32_t *words, unsigned first) {
+    VECTOR_RESERVE(&r->m->scratch, r->is_id, length_of(words));
+    OperandWalk walk = {.words = words + first, .count = length_of(words) - first, .is_id = r->is_id.items};
+    hn_walk_operands(&walk, core_grammar(opcode_of(words))->operands);
+    if (walk.unknown)
+        hn_read_unknown(r, walk.unknown, walk.unknown_value);
+    if (walk.malformed)
+        hn_read_invalid(r, "the operands do not fit the grammar");
+    return walk.is_id;
+}
+
+Ref hn_read_type(Reader *r, uint32_t id) {
+    const Id *entry = id_at(r, id);
+    if (!entry->is_type)
+        hn_read_invalid(r, "an id that should name a type does not");
+    return entry->ref;
+}
+
+// Images and logical pointers cannot pass through phis, so they are worked out again where they are needed.
+static bool can_be_remade(const Module *m, const Inst *inst) {
+    if (type_is_plain(m, inst->type))
+        return false;
+    if (inst->op == SpvOpLoad) {
+        Ref pointer_type = ir_type(m, inst->args[0]);
+        return ir_op(m, pointer_type) == SpvOpTypePointer &&
+               type_storage_class(m, pointer_type) == SpvStorageClassUniformConstant;
+    }
+    return inst_effect(m, inst) == EFFECT_PURE || inst_effect(m, inst) == EFFECT_ANCHORED;
+}
+
+static Ref through_temporary(Reader *r, Ref value) {
+    Module *m = r->m;
+    if (!m->slots[value].b) {
+        Ref variable = hn_ir_local(m, r->function, ir_type(m, value));
+        ir_at(m, variable)->flags |= FLAG_TEMPORARY;
+        m->slots[value].b = variable;
+        Ref cursor = m->cursor;
+        m->cursor = ir_next(m, value);
+        hn_ir_emit(m, SpvOpStore, NO_REF, REFS(variable, value));
+        m->cursor = cursor;
+    }
+    return hn_ir_emit(m, SpvOpLoad, ir_type(m, value), REFS(m->slots[value].b));
+}
+
+static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
+    Module *m = r->m;
+    uint32_t scope = m->slots[value].a;
+    if (ir_has(m, value, FLAG_GLOBAL) || !scope || r->scope_is_open.items[scope])
+        return value;
+    if (scope < r->first_scope)
+        hn_read_invalid(r, "a value is used outside its function");
+    const Inst inst = *ir_at(m, value);
+    if (!can_be_remade(m, &inst))
+        return through_temporary(r, value);
+    if (!(*budget)--)
+        hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "a pointer or image is made in more than %d steps",
+                MAX_REMADE);
+    Ref copy = hn_ir_new(m, inst.op, inst.type, inst.arg_count, inst.literal_count);
+    Ref *args = ir_at(m, copy)->args;
+    for (unsigned i = 0; i < (unsigned)inst.arg_count + inst.literal_count; i++)
+        args[i] = i < inst.arg_count ? bring_into_scope(r, inst.args[i], budget) : inst.args[i];
+    ir_at(m, copy)->flags = inst.flags;
+    hn_set_annotations(m, copy, ir_annotations(m, value));
+    ir_link_before(m, m->cursor, copy, copy);
+    m->slots[copy].a = r->scope;
+    return copy;
+}
+
+static Ref read_unusual_operand(Reader *r, uint32_t id) {
+    const Id *entry = id_at(r, id);
+    if (entry->offset && opcode_of(r->words + entry->offset) == SpvOpFunction)
+        return hn_read_function_reference(r, id);
+    if (!entry->ref)
+        hn_read_invalid(r, "an id is used but not defined; the module may be cut short");
+    unsigned budget = MAX_REMADE;
+    return bring_into_scope(r, entry->ref, &budget);
+}
+
+static inline Ref read_operand(Reader *r, uint32_t id) {
+    const Id *entry = id_at(r, id);
+    Ref ref = entry->ref;
+    bool is_usual = ref && !entry->offset &&
+                    (ir_has(r->m, ref, FLAG_GLOBAL) || r->scope_is_open.items[r->m->slots[ref].a]);
+    return is_usual ? ref : read_unusual_operand(r, id);
+}
+
+Ref hn_read_operand(Reader *r, uint32_t id) {
+    return read_operand(r, id);
+}
+
+static Ref read_ext_inst(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    enum { FIRST_OPERAND = 5 };
+    Ref import = read_operand(r, words[3]);
+    if (ir_op(m, import) != SpvOpExtInstImport)
+        hn_read_invalid(r, "the set is not an OpExtInstImport");
+    ImportKind kind = hn_import_kind(m, import);
+    unsigned count = length_of(words) - FIRST_OPERAND;
+    if (kind == IMPORT_UNKNOWN)
+        hn_fail(m->arena.failure, HONE_ERROR_UNSUPPORTED,
+                "the instruction set \"%.100s\" is not in this build's SPIR-V grammar; compile the shader "
+                "without it",
+                ir_string(m, import));
+    if (kind == IMPORT_GLSL && !glsl_grammar(words[4]))
+        hn_read_unknown(r, "GLSL.std.450 instruction", words[4]);
+    if (kind == IMPORT_GLSL && count != glsl_grammar(words[4])->required)
+        hn_read_invalid(r, "the operands do not fit the grammar");
+    Ref ref = hn_ir_new(m, opcode_of(words), hn_read_type(r, words[1]), 1 + count, 1);
+    Ref *args = ir_at(m, ref)->args;
+    args[0] = import;
+    args[1 + count] = words[4];
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t id = words[FIRST_OPERAND + i];
+        args[1 + i] = NO_REF;
+        if (!r->function && !id_at(r, id)->ref)
+            VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){&args[1 + i], id});
+        else
+            args[1 + i] = read_operand(r, id);
+    }
+    return ref;
+}
+
+Ref hn_read_carried(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    unsigned op = opcode_of(words);
+    if (op == SpvOpExtInst || op == OPCODE_EXT_INST_WITH_FORWARD_REFS)
+        return read_ext_inst(r, words);
+    const Grammar *grammar = core_grammar(op);
+    unsigned first = 1U + grammar->has_type + grammar->has_result;
+    unsigned count = length_of(words) - first;
+    Ref type = grammar->has_type ? hn_read_type(r, words[1]) : NO_REF;
+    if (count <= grammar->leading_ids) {
+        Ref ref = hn_ir_new(m, op, type, count, 0);
+        Ref *args = ir_at(m, ref)->args;
+        for (unsigned i = 0; i < count; i++)
+            args[i] = read_operand(r, words[first + i]);
+        return ref;
+    }
+    const bool *is_id = hn_read_classify(r, words, first);
+    unsigned id_count = 0;
+    for (unsigned i = 0; i < count; i++)
+        id_count += is_id[i];
+    Ref ref = hn_ir_new(m, op, type, id_count, count - id_count);
+    Ref *args = ir_at(m, ref)->args;
+    uint32_t *literals = args + id_count;
+    for (unsigned i = 0; i < count; i++) {
+        if (is_id[i])
+            *args++ = read_operand(r, words[first + i]);
+        else
+            *literals++ = words[first + i];
+    }
+    return ref;
+}
+
+void hn_read_check(const Reader *r, Ref ref) {
+    const char *complaint = hn_ir_check(r->m, ref);
+    if (complaint)
+        hn_read_invalid(r, complaint);
+}
+
+void hn_read_define(Reader *r, uint32_t id, Ref ref) {
+    Module *m = r->m;
+    Id *entry = id_at(r, id);
+    Inst *inst = ir_at(m, ref);
+    if (entry->ref || (entry->offset && inst->op != SpvOpFunction))
+        hn_read_invalid(r, "an id is defined twice");
+    entry->ref = ref;
+    if (!(inst->flags & FLAG_GLOBAL))
+        m->slots[ref].a = r->scope;
+    if (entry->first_annotation)
+        hn_set_annotations(m, ref, entry->first_annotation);
+    if (!op_is_constant(inst->op) && inst->op != SpvOpUndef && inst->type)
+        inst->flags |= entry->flags;
+}
+
+static void enter_place(Reader *r) {
+    Module *m = r->m;
+    bool is_known = r->place.line || r->place.debug_line || r->place.scope;
+    m->place = is_known ? m->places.count : 0;
+    if (is_known)
+        VECTOR_PUSH(&m->arena, m->places, r->place);
+}
+
+void hn_read_forget_place(Reader *r) {
+    r->place = (Place){0};
+    r->m->place = 0;
+}
+
+static Ref read_marker(Reader *r, const uint32_t *words) {
+    Ref ref = hn_read_carried(r, words);
+    Inst *inst = ir_at(r->m, ref);
+    inst->flags |= FLAG_GLOBAL;
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        if (!ir_has(r->m, inst->args[i], FLAG_GLOBAL))
+            hn_read_invalid(r, "a source location refers to a value");
+    return ref;
+}
+
+static bool read_debug_place(Reader *r, const uint32_t *words) {
+    Ref import = id_at(r, words[3])->ref;
+    if (!r->function || ir_op(r->m, import) != SpvOpExtInstImport ||
+        hn_import_kind(r->m, import) != IMPORT_DEBUG)
+        return false;
+    switch (words[4]) {
+    case NonSemanticShaderDebugInfo100DebugLine: r->place.debug_line = read_marker(r, words); return true;
+    case NonSemanticShaderDebugInfo100DebugNoLine: r->place.debug_line = NO_REF; return true;
+    case NonSemanticShaderDebugInfo100DebugScope: r->place.scope = read_marker(r, words); return true;
+    case NonSemanticShaderDebugInfo100DebugNoScope: r->place.scope = NO_REF; return true;
+    default: return false;
+    }
+}
+
+bool hn_read_place(Reader *r, const uint32_t *words) {
+    unsigned op = opcode_of(words);
+    if (op == SpvOpLine || op == SpvOpNoLine)
+        r->place.line = op == SpvOpLine ? read_marker(r, words) : NO_REF;
+    else if (op != SpvOpExtInst || !read_debug_place(r, words))
+        return false;
+    enter_place(r);
+    return true;
+}

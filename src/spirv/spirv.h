@@ -1,0 +1,20 @@
+// SPIR-V to the IR and back.
+#ifndef HONE_SPIRV_SPIRV_H
+#define HONE_SPIRV_SPIRV_H
+
+#include "ir/ir.h"
+
+enum { HEADER_WORDS = 5, MAX_MODULE_BYTES = 256 << 20 };
+
+// A copy of the module's words in the host's byte order, in `arena`. Fails, saying what the bytes seem to be,
+// if they are not SPIR-V.
+uint32_t *hn_spirv_words(Arena *arena, const void *bytes, size_t size);
+
+// Fills an empty module, which goes on to use `words`. Phis come out as variables with FLAG_TEMPORARY.
+// Fails with HONE_ERROR_UNSUPPORTED, and only then, if the module holds something that the grammar lacks.
+void hn_spirv_read(Module *m, const uint32_t *words, size_t word_count);
+
+// The module must have been legalised. Declarations and functions that nothing needs are left out.
+void hn_spirv_write(Module *m, hone_buffer *out);
+
+#endif

@@ -1,0 +1,187 @@
+// The writer's outline. Starting from the interface, it follows references to find what the module needs,
+// writing each function as it meets it; then it writes the needed declarations and joins the sections.
+#include "spirv/spirv.h"
+#include "spirv/writer.h"
+
+enum { MAX_ID_BOUND = 0x3FFFFF };
+
+static bool is_interface_variable(const Module *m, Ref variable) {
+    switch (ir_literals(m, variable)[0]) {
+    case SpvStorageClassPrivate: return false;
+    case SpvStorageClassWorkgroup: return ir_has(m, variable, FLAG_PINNED) && !m->trims_interface;
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPushConstant: return !m->trims_interface;
+    // Merely declaring some inputs makes a fragment shader run once for each sample.
+    case SpvStorageClassInput: return !m->trims_interface || hn_forces_sample_shading(m, variable);
+    default: return true;
+    }
+}
+
+static bool is_root(const Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    switch (inst->op) {
+    case SpvOpVariable:
+        return is_interface_variable(m, ref) || hn_find_decoration(m, ref, SpvDecorationLinkageAttributes);
+    case SpvOpExtInstImport: return hn_import_kind(m, ref) != IMPORT_GLSL;
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+        return inst->flags & FLAG_PINNED && hn_find_decoration(m, ref, SpvDecorationBuiltIn);
+    case SpvOpSpecConstantOp:
+    case SpvOpString: return false;
+    default: return inst->flags & FLAG_PINNED && inst->type;
+    }
+}
+
+static void need_operands(Writer *w, Ref ref) {
+    const Module *m = w->m;
+    const Inst *inst = ir_at(m, ref);
+    if (inst->type)
+        id_of(w, inst->type);
+    if (!hn_is_written_as_null(m, inst))
+        for (unsigned i = 0; i < inst->arg_count; i++)
+            id_of(w, inst->args[i]);
+    if (m->places.items[inst->place].line)
+        id_of(w, ir_arg(m, m->places.items[inst->place].line, 0));
+    for (uint32_t at = m->has_id_decorations ? ir_annotations(m, ref) : 0; at;
+         at = m->annotations.items[at].next) {
+        const Annotation *annotation = &m->annotations.items[at];
+        for (unsigned i = annotation->first_ref; i && i < annotation->words[0] >> SpvWordCountShift; i++)
+            id_of(w, ir_resolve(m, annotation->words[i]));
+    }
+}
+
+static void find_what_is_needed(Writer *w) {
+    const Module *m = w->m;
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        Ref ref = m->globals.items[i];
+        unsigned op = ir_op(m, ref);
+        if (op == SpvOpEntryPoint)
+            id_of(w, ir_arg(m, ref, 0));
+        else if (op == SpvOpExecutionModeId || op == SpvOpSource)
+            need_operands(w, ref);
+        else if (is_root(m, ref))
+            id_of(w, ref);
+    }
+    for (uint32_t i = 0; i < m->functions.count; i++)
+        if (hn_find_decoration(m, m->functions.items[i], SpvDecorationLinkageAttributes))
+            id_of(w, m->functions.items[i]);
+    for (uint32_t i = 0; i < w->unvisited.count; i++) {
+        Ref ref = w->unvisited.items[i];
+        if (ir_op(m, ref) == SpvOpFunction)
+            hn_write_function(w, ref);
+        else
+            need_operands(w, ref);
+    }
+}
+
+static Section section_of(const Inst *inst) {
+    switch (inst->op) {
+    case SpvOpCapability: return SECTION_CAPABILITIES;
+    case SpvOpExtension: return SECTION_EXTENSIONS;
+    case SpvOpExtInstImport: return SECTION_IMPORTS;
+    case SpvOpMemoryModel:
+    case SpvOpSamplerImageAddressingModeNV: return SECTION_MEMORY_MODEL;
+    case SpvOpEntryPoint: return SECTION_ENTRY_POINTS;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId: return SECTION_MODES;
+    case SpvOpString:
+    case SpvOpSource:
+    case SpvOpSourceContinued:
+    case SpvOpSourceExtension: return SECTION_SOURCES;
+    case SpvOpModuleProcessed: return SECTION_PROCESSES;
+    default: return inst->flags & FLAG_TRAILING ? SECTION_TRAILING : SECTION_DECLARATIONS;
+    }
+}
+
+static void write_entry_point(Writer *w, const Inst *inst) {
+    unsigned variable_count = 0;
+    for (unsigned i = 1; i < inst->arg_count; i++)
+        variable_count += w->ids[inst->args[i]] != 0;
+    uint32_t *words = put(w, SpvOpEntryPoint, 1U + inst->literal_count + variable_count);
+    *words++ = inst_literals(inst)[0];
+    *words++ = w->ids[inst->args[0]];
+    for (unsigned i = 1; i < inst->literal_count; i++)
+        *words++ = inst_literals(inst)[i];
+    for (unsigned i = 1; i < inst->arg_count; i++)
+        if (w->ids[inst->args[i]])
+            *words++ = w->ids[inst->args[i]];
+}
+
+static bool is_needed(const Writer *w, Ref ref) {
+    const Inst *inst = ir_at(w->m, ref);
+    if (inst->op == SpvOpTypeForwardPointer)
+        return w->ids[inst->args[0]];
+    if (inst->op == SpvOpCapability)
+        return !w->m->trims_interface;
+    return w->ids[ref] || !core_grammar(inst->op)->has_result;
+}
+
+static void write_declarations(Writer *w) {
+    const Module *m = w->m;
+    w->written_place = (Place){0};
+    w->has_sampled_images = false;
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        Ref ref = m->globals.items[i];
+        if (!is_needed(w, ref))
+            continue;
+        const Inst *inst = ir_at(m, ref);
+        Section section = section_of(inst);
+        w->out = &w->sections[section];
+        if (section == SECTION_DECLARATIONS && m->places.count > 1)
+            hn_write_line(w, m->places.items[inst->place].line);
+        if (inst->op == SpvOpEntryPoint)
+            write_entry_point(w, inst);
+        else
+            hn_write_inst(w, ref);
+    }
+}
+
+static void write_trimmed_capabilities(Writer *w) {
+    const Module *m = w->m;
+    w->out = &w->sections[SECTION_CAPABILITIES];
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        const Inst *inst = ir_at(m, m->globals.items[i]);
+        if (inst->op == SpvOpCapability && hn_capability_is_needed(w, inst->args[0]))
+            hn_write_inst(w, m->globals.items[i]);
+    }
+}
+
+static void join_sections(const Writer *w, hone_buffer *out) {
+    const Module *m = w->m;
+    if (w->bound > MAX_ID_BOUND)
+        hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "the output is past SPIR-V's limit of %d ids",
+                MAX_ID_BOUND);
+    const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, m->version, m->generator, w->bound, 0};
+    size_t size = sizeof header;
+    for (unsigned i = 0; i < SECTION_COUNT; i++)
+        size += w->sections[i].count * sizeof(uint32_t);
+    uint32_t *words = hn_buffer_allocate(&m->arena, out, size);
+    memcpy(words, header, sizeof header);
+    words += HEADER_WORDS;
+    for (const Words *section = w->sections; section < w->sections + SECTION_COUNT; section++) {
+        if (section->count)
+            memcpy(words, section->items, section->count * sizeof *words);
+        words += section->count;
+    }
+}
+
+void hn_spirv_write(Module *m, hone_buffer *out) {
+    enum { TYPICAL_WORDS = 4 };
+    Writer w = {.m = m, .bound = 1, .glsl = hn_require_import(m, "GLSL.std.450")};
+    hn_ir_need_slots(m);
+    w.ids = ARENA_NEW(&m->scratch, uint32_t, m->inst_count);
+    w.has_fast_math = hn_has_capability(m, CAPABILITY_FLOAT_CONTROLS_2);
+    VECTOR_RESERVE(&m->scratch, w.unvisited, m->globals.count + m->functions.count);
+    VECTOR_RESERVE(&m->scratch, w.sections[SECTION_NAMES], (size_t)m->annotations.count * TYPICAL_WORDS);
+    VECTOR_RESERVE(&m->scratch, w.sections[SECTION_DECORATIONS],
+                   (size_t)m->annotations.count * TYPICAL_WORDS);
+    VECTOR_RESERVE(&m->scratch, w.sections[SECTION_DECLARATIONS], (size_t)m->globals.count * TYPICAL_WORDS);
+    VECTOR_RESERVE(&m->scratch, w.sections[SECTION_FUNCTIONS], (size_t)m->inst_count * 2);
+    find_what_is_needed(&w);
+    write_declarations(&w);
+    if (m->trims_interface)
+        write_trimmed_capabilities(&w);
+    join_sections(&w, out);
+}

@@ -1,0 +1,214 @@
+// One instruction's words, and the names, decorations and source lines that go with it.
+#include "generated/alu_ops.h"
+#include "spirv/writer.h"
+
+static void decorate(Writer *w, uint32_t id, uint32_t decoration) {
+    uint32_t *words = put_in(w, &w->sections[SECTION_DECORATIONS], SpvOpDecorate, 2);
+    words[0] = id;
+    words[1] = decoration;
+}
+
+static inline void write_annotations(Writer *w, Ref ref) {
+    const Module *m = w->m;
+    uint32_t id = w->ids[ref];
+    for (uint32_t at = ir_annotations(m, ref); at; at = m->annotations.items[at].next) {
+        const Annotation *annotation = &m->annotations.items[at];
+        unsigned op = annotation->words[0] & SpvOpCodeMask;
+        unsigned length = annotation->words[0] >> SpvWordCountShift;
+        bool is_name = op == SpvOpName || op == SpvOpMemberName;
+        uint32_t *words =
+            put_in(w, &w->sections[is_name ? SECTION_NAMES : SECTION_DECORATIONS], op, length - 1) - 1;
+        words[1] = id;
+        for (unsigned i = 2; i < length; i++)
+            words[i] = annotation->words[i];
+        for (unsigned i = annotation->first_ref; i && i < length; i++)
+            words[i] = id_of(w, ir_resolve(m, words[i]));
+    }
+    unsigned flags = ir_at(m, ref)->flags;
+    if (!(flags & (FLAG_RELAXED | FLAG_NON_UNIFORM | FLAG_PRECISE)))
+        return;
+    if (flags & FLAG_RELAXED)
+        decorate(w, id, SpvDecorationRelaxedPrecision);
+    if (flags & FLAG_NON_UNIFORM)
+        decorate(w, id, SpvDecorationNonUniform);
+    if (flags & FLAG_PRECISE)
+        decorate(w, id, SpvDecorationNoContraction);
+}
+
+void hn_write_annotations(Writer *w, Ref ref) {
+    write_annotations(w, ref);
+}
+
+static void write_permissions(Writer *w, Ref ref) {
+    const Module *m = w->m;
+    unsigned flags = ir_at(m, ref)->flags;
+    bool is_float = ir_shape(m, ref).base == BASE_FLOAT || ir_shape(m, ir_arg(m, ref, 0)).base == BASE_FLOAT;
+    bool is_default =
+        !m->floats.defaults_differ && (flags & FLAG_PERMISSIONS) == hn_default_permissions(m, ref);
+    if (!is_float || is_default || flags & FLAG_PRECISE)
+        return;
+    uint32_t *words = put_in(w, &w->sections[SECTION_DECORATIONS], SpvOpDecorate, 3);
+    words[0] = w->ids[ref];
+    words[1] = SpvDecorationFPFastMathMode;
+    words[2] = (flags & FLAG_NNAN ? SpvFPFastMathModeNotNaNMask : 0) |
+               (flags & FLAG_NINF ? SpvFPFastMathModeNotInfMask : 0) |
+               (flags & FLAG_NSZ ? SpvFPFastMathModeNSZMask : 0) |
+               (flags & FLAG_RECIP ? SpvFPFastMathModeAllowRecipMask : 0) |
+               (flags & FLAG_CONTRACT ? FAST_MATH_CONTRACT : 0) |
+               (flags & FLAG_CONTRACT && flags & FLAG_REASSOC ? FAST_MATH_REASSOC | FAST_MATH_TRANSFORM : 0);
+}
+
+static void write_alu(Writer *w, Ref ref) {
+    const Module *m = w->m;
+    const Inst *inst = ir_at(m, ref);
+    unsigned form = hn_native_form(m, ref);
+    if (form == NO_FORM)
+        hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                "SPIR-V has no form for %s, and no rule of the pass `spirv` lowers it",
+                ir_op_info(m, inst->op)->name);
+    if (inst->op == OP_ALU(ALU_FMUL) && ir_type(m, inst->args[1]) != inst->type)
+        form = SpvOpVectorTimesScalar;
+    bool is_glsl = form & GLSL_FORM;
+    uint32_t *words = put(w, is_glsl ? SpvOpExtInst : form, (is_glsl ? 4U : 2U) + inst->arg_count);
+    *words++ = id_of(w, inst->type);
+    *words++ = id_of(w, ref);
+    if (is_glsl) {
+        *words++ = id_of(w, w->glsl);
+        *words++ = form - GLSL_FORM;
+    }
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        words[i] = id_of(w, inst->args[i]);
+    if (w->has_fast_math)
+        write_permissions(w, ref);
+}
+
+static void write_ext_inst(Writer *w, const Inst *inst, uint32_t id) {
+    unsigned op = op_is_debug(inst->op) ? SpvOpExtInst : inst->op;
+    uint32_t *words = put(w, op, 3U + inst->arg_count);
+    words[0] = id_of(w, inst->type);
+    words[1] = id;
+    words[2] = id_of(w, inst->args[0]);
+    words[3] = inst_literals(inst)[0];
+    for (unsigned i = 1; i < inst->arg_count; i++)
+        words[3 + i] = id_of(w, inst->args[i]);
+}
+
+static void write_scalar_constant(Writer *w, Ref ref) {
+    const Module *m = w->m;
+    Ref type = ir_type(m, ref);
+    uint64_t bits = const_bits(m, ref);
+    uint32_t words[] = {id_of(w, type), id_of(w, ref), 0, 0};
+    if (ir_op(m, type) == SpvOpTypeBool) {
+        put_words(w, bits ? SpvOpConstantTrue : SpvOpConstantFalse, words, 2);
+        return;
+    }
+    unsigned width = ir_literals(m, type)[0];
+    if (type_shape(m, type).base == BASE_INT)
+        bits = (uint64_t)sign_extended(bits, width);
+    words[2] = (uint32_t)bits;
+    words[3] = (uint32_t)(bits >> 32);
+    put_words(w, SpvOpConstant, words, width > 32 ? 4 : 3);
+}
+
+bool hn_is_written_as_null(const Module *m, const Inst *inst) {
+    if (inst->op != SpvOpConstantComposite || inst->flags & FLAG_PINNED || !type_shape(m, inst->type).bits)
+        return false;
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        if (ir_op(m, inst->args[i]) != SpvOpConstant || const_bits(m, inst->args[i]))
+            return false;
+    return true;
+}
+
+static void interleave(Writer *w, const Inst *inst, OperandList operands, uint32_t *words) {
+    uint32_t count = (uint32_t)inst->arg_count + inst->literal_count;
+    VECTOR_RESERVE(&w->m->scratch, w->is_id, count);
+    OperandWalk walk = {
+        .words = inst_literals(inst), .only_literals = true, .count = count, .is_id = w->is_id.items};
+    hn_walk_operands(&walk, operands);
+    const Ref *args = inst->args;
+    const uint32_t *literals = inst_literals(inst);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = walk.is_id[i] ? id_of(w, *args++) : *literals++;
+}
+
+static inline void write_carried(Writer *w, Ref ref) {
+    const Inst *inst = ir_at(w->m, ref);
+    const Grammar *grammar = core_grammar(inst->op);
+    uint32_t *words = put(
+        w, inst->op, (size_t)grammar->has_type + grammar->has_result + inst->arg_count + inst->literal_count);
+    if (grammar->has_type)
+        *words++ = id_of(w, inst->type);
+    if (grammar->has_result)
+        *words++ = id_of(w, ref);
+    if (inst->literal_count && inst->arg_count && !grammar->ids_first) {
+        interleave(w, inst, grammar->operands, words);
+        return;
+    }
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        *words++ = id_of(w, inst->args[i]);
+    for (unsigned i = 0; i < inst->literal_count; i++)
+        words[i] = inst_literals(inst)[i];
+}
+
+// SPIR-V wants an OpSampledImage in the block that uses it. Its slot `b` is the block that has it last.
+static void write_sampled_images(Writer *w, const Inst *user) {
+    const Module *m = w->m;
+    for (unsigned i = 0; i < user->arg_count; i++) {
+        Ref arg = user->args[i];
+        if (ir_op(m, arg) == SpvOpSampledImage && m->slots[arg].b != w->block) {
+            m->slots[arg].b = w->block;
+            w->ids[arg] = 0;
+            write_carried(w, arg);
+            write_annotations(w, arg);
+        }
+    }
+}
+
+void hn_write_inst(Writer *w, Ref ref) {
+    const Module *m = w->m;
+    const Inst *inst = ir_at(m, ref);
+    if (op_is_alu(inst->op)) {
+        write_alu(w, ref);
+    } else if (inst->op == SpvOpSampledImage) {
+        m->slots[ref].b = 0;
+        w->has_sampled_images = true;
+        return;
+    } else if (inst->op == SpvOpConstant) {
+        write_scalar_constant(w, ref);
+    } else if (hn_is_written_as_null(m, inst)) {
+        put_words(w, SpvOpConstantNull, REFS(w->ids[inst->type], w->ids[ref]));
+    } else {
+        if (w->has_sampled_images)
+            write_sampled_images(w, inst);
+        if (inst->op == SpvOpExtInst || inst->op == OPCODE_EXT_INST_WITH_FORWARD_REFS ||
+            op_is_debug(inst->op))
+            write_ext_inst(w, inst, id_of(w, ref));
+        else
+            write_carried(w, ref);
+    }
+    write_annotations(w, ref);
+}
+
+void hn_write_line(Writer *w, Ref line) {
+    if (line == w->written_place.line)
+        return;
+    w->written_place.line = line;
+    if (line)
+        write_carried(w, line);
+    else
+        put(w, SpvOpNoLine, 0);
+}
+
+// What hone made up has no place of its own, and simply stays in that of the code before it.
+void hn_write_new_place(Writer *w, uint32_t place) {
+    const Module *m = w->m;
+    Place wanted = m->places.items[place];
+    Place *written = &w->written_place;
+    w->place = place;
+    if (wanted.scope && wanted.scope != written->scope)
+        write_ext_inst(w, ir_at(m, written->scope = wanted.scope), w->bound++);
+    if (wanted.debug_line && wanted.debug_line != written->debug_line)
+        write_ext_inst(w, ir_at(m, written->debug_line = wanted.debug_line), w->bound++);
+    if (wanted.line)
+        hn_write_line(w, wanted.line);
+}

@@ -1,0 +1,94 @@
+// What the parts of the writer share. Ids are given out on first use, so they are dense, and a declaration is
+// written only if it has one.
+#ifndef HONE_SPIRV_WRITER_H
+#define HONE_SPIRV_WRITER_H
+
+#include "ir/control.h"
+#include "ir/grammar.h"
+
+typedef enum Section {
+    SECTION_CAPABILITIES,
+    SECTION_EXTENSIONS,
+    SECTION_IMPORTS,
+    SECTION_MEMORY_MODEL,
+    SECTION_ENTRY_POINTS,
+    SECTION_MODES,
+    SECTION_SOURCES,
+    SECTION_NAMES,
+    SECTION_PROCESSES,
+    SECTION_DECORATIONS,
+    SECTION_DECLARATIONS,
+    SECTION_IMPORTED_FUNCTIONS,
+    SECTION_FUNCTIONS,
+    SECTION_TRAILING,
+    SECTION_COUNT
+} Section;
+
+typedef struct Writer {
+    Module *m;
+    Words sections[SECTION_COUNT];
+    Words *out;    // the section being written
+    uint32_t *ids; // by reference
+    uint32_t bound;
+    Words unvisited; // declarations and functions that have an id, but whose operands may have none
+    VECTOR(bool) is_id;
+    Ref glsl;
+    bool has_fast_math; // FPFastMathMode may be written
+    bool has_sampled_images;
+
+    uint32_t block; // the label of the one being written
+    uint32_t place;
+    Place written_place;
+} Writer;
+
+static inline uint32_t id_of(Writer *w, Ref ref) {
+    if (!w->ids[ref]) {
+        w->ids[ref] = w->bound++;
+        if (ir_has(w->m, ref, FLAG_GLOBAL))
+            VECTOR_PUSH(&w->m->scratch, w->unvisited, ref);
+    }
+    return w->ids[ref];
+}
+
+// Appends an instruction, and returns where its operands go.
+static inline uint32_t *put_in(Writer *w, Words *section, unsigned op, size_t operand_count) {
+    if (operand_count >= 0xFFFF)
+        hn_fail(w->m->arena.failure, HONE_ERROR_LIMIT,
+                "an instruction is past SPIR-V's limit of 65535 words");
+    VECTOR_RESERVE(&w->m->scratch, *section, operand_count + 1);
+    uint32_t *words = section->items + section->count;
+    section->count += (uint32_t)operand_count + 1;
+    words[0] = (uint32_t)(operand_count + 1) << SpvWordCountShift | op;
+    return words + 1;
+}
+
+static inline uint32_t *put(Writer *w, unsigned op, size_t operand_count) {
+    return put_in(w, w->out, op, operand_count);
+}
+
+static inline void put_words(Writer *w, unsigned op, const uint32_t *operands, size_t count) {
+    memcpy(put(w, op, count), operands, count * sizeof *operands);
+}
+
+// write_inst.c
+// Any instruction but those of ir/control.h, with its names and decorations.
+void hn_write_inst(Writer *w, Ref ref);
+void hn_write_annotations(Writer *w, Ref ref);
+void hn_write_line(Writer *w, Ref line);
+void hn_write_new_place(Writer *w, uint32_t place);
+bool hn_is_written_as_null(const Module *m, const Inst *inst);
+
+static inline void write_place(Writer *w, Ref ref) {
+    if (ir_at(w->m, ref)->place != w->place)
+        hn_write_new_place(w, ir_at(w->m, ref)->place);
+}
+
+// write_flow.c
+void hn_write_function(Writer *w, Ref function);
+
+// write_trim.c
+bool hn_forces_sample_shading(const Module *m, Ref input);
+// Whether what has been written calls for the capability, or hone cannot tell.
+bool hn_capability_is_needed(const Writer *w, uint32_t capability);
+
+#endif
