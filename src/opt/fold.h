@@ -8,4 +8,7 @@
 // or NO_REF.
 Ref hn_fold_alu(Module *m, Ref ref);
 
+// The constant with the bits of `value`, as a scalar or vector of another type; or NO_REF.
+Ref hn_fold_bitcast(Module *m, Ref value, Ref type);
+
 #endif

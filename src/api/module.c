@@ -1,0 +1,159 @@
+// The calls of hone/hone.h. Each is some of the same steps, run under hn_try: read or copy a module, optimise
+// it, and write or print it.
+#include "base/float_env.h"
+#include "ir/print.h"
+#include "opt/passes.h"
+#include "opt/user_rules.h"
+#include "spirv/spirv.h"
+
+typedef struct Job {
+    const void *spirv; // to be read, if `reads`
+    size_t size;
+    bool reads;
+    const Module *original; // to be copied
+    Module *module;
+    bool optimizes;
+    const hone_options *given_options;
+    hone_options options;
+    hone_buffer *out;
+    bool prints;
+    hone_format format;
+} Job;
+
+// A caller that was built against an earlier release has a shorter struct.
+static void take_options(Failure *failure, Job *job) {
+    const hone_options *given = job->given_options;
+    enum {
+        FIRST_SIZE = offsetof(hone_options, user) + sizeof given->user,
+        KNOWN_FLAGS = HONE_SET_SPEC_DEFAULTS * 2 - 1
+    };
+    if (given && given->size < FIRST_SIZE)
+        hn_fail(failure, HONE_ERROR_USAGE, "the options' size is not set; start from HONE_OPTIONS_INIT");
+    if (given)
+        memcpy(&job->options, given, MIN(given->size, sizeof job->options));
+    if ((unsigned)job->options.level > HONE_LEVEL_NONE || job->options.flags & ~(uint32_t)KNOWN_FLAGS)
+        hn_fail(failure, HONE_ERROR_USAGE, "the options have a level or flag that this release lacks");
+}
+
+static void read_module(Failure *failure, Job *job) {
+    hn_module_create(failure, &job->options.allocator, &job->module);
+    Module *m = job->module;
+    m->rules = job->options.rules;
+    m->ops = rules_ops(m->rules);
+    hn_spirv_read(m, hn_spirv_words(&m->arena, job->spirv, job->size), job->size / sizeof(uint32_t));
+    hn_arena_reset(&m->scratch);
+}
+
+static void print_module(Module *m, hone_format format, hone_buffer *out) {
+    Text text = {.arena = &m->scratch};
+    (format == HONE_FORMAT_DOT ? hn_print_dot : hn_print_text)(m, &text);
+    memcpy(hn_buffer_allocate(&m->arena, out, text.chars.count), text_string(&text), text.chars.count);
+}
+
+static void work(Failure *failure, void *context) {
+    Job *job = context;
+    take_options(failure, job);
+    if (job->reads)
+        read_module(failure, job);
+    else if (job->original)
+        hn_module_copy(failure, job->original, &job->module);
+    else if (!job->module)
+        hn_fail(failure, HONE_ERROR_USAGE, "the module is NULL");
+    Module *m = job->module;
+    module_set_failure(m, failure);
+    if (job->optimizes)
+        hn_optimize(m, &job->options);
+    else if (!m->is_tidy)
+        hn_finish_reading(m);
+    if (job->out && job->prints) {
+        print_module(m, job->format, job->out);
+    } else if (job->out) {
+        hn_legalize(m);
+        hn_spirv_write(m, job->out);
+    }
+}
+
+static hone_status run(Job *job, hone_message *message) {
+    if (job->out)
+        *job->out = (hone_buffer){0};
+    fenv_t environment;
+    float_env_enter(&environment);
+    hone_status status = hn_try(work, job, message);
+    float_env_leave(&environment);
+    return status;
+}
+
+// For a job that makes a module only for its own use.
+static hone_status run_and_free(Job *job, hone_message *message) {
+    hone_status status = run(job, message);
+    hn_module_destroy(job->module);
+    return status;
+}
+
+static bool may_copy_through(const hone_options *options) {
+    uint32_t changes = HONE_STRIP_DEBUG | HONE_STRIP_NONSEMANTIC | HONE_TRIM_INTERFACE;
+    return !(options->flags & (HONE_STRICT | changes)) && !hn_asks_to_specialize(options) && !options->rules;
+}
+
+static void copy_through(Failure *failure, void *context) {
+    Job *job = context;
+    Arena arena = {.failure = failure, .allocator = job->options.allocator};
+    memcpy(hn_buffer_allocate(&arena, job->out, job->size), job->spirv, job->size);
+}
+
+const char *hone_version(void) {
+    return HONE_VERSION;
+}
+
+hone_status hone_optimize(const void *spirv, size_t size, const hone_options *options, hone_buffer *out,
+                          hone_message *message) {
+    Job job = {
+        .spirv = spirv, .size = size, .reads = true, .optimizes = true, .given_options = options, .out = out};
+    hone_status status = run_and_free(&job, message);
+    if (status != HONE_ERROR_UNSUPPORTED || !may_copy_through(&job.options))
+        return status;
+    hone_message reason;
+    status = hn_try(copy_through, &job, &reason);
+    if (status != HONE_OK && message)
+        *message = reason;
+    return status == HONE_OK ? HONE_COPIED_THROUGH : status;
+}
+
+void hone_buffer_free(hone_buffer *buffer) {
+    if (buffer->data)
+        hn_reallocate(&buffer->allocator, buffer->data, 0);
+    *buffer = (hone_buffer){0};
+}
+
+hone_status hone_module_read(const void *spirv, size_t size, const hone_options *options,
+                             hone_module **module, hone_message *message) {
+    Job job = {.spirv = spirv, .size = size, .reads = true, .given_options = options};
+    hone_status status = run(&job, message);
+    if (status != HONE_OK)
+        hn_module_destroy(job.module);
+    *module = status == HONE_OK ? job.module : NULL;
+    return status;
+}
+
+hone_status hone_module_optimize(hone_module *module, const hone_options *options, hone_message *message) {
+    return run(&(Job){.module = module, .optimizes = true, .given_options = options}, message);
+}
+
+hone_status hone_module_write(const hone_module *module, hone_buffer *out, hone_message *message) {
+    return run_and_free(&(Job){.original = module, .out = out}, message);
+}
+
+hone_status hone_module_specialize(const hone_module *module, const hone_options *options, hone_buffer *out,
+                                   hone_message *message) {
+    return run_and_free(&(Job){.original = module, .optimizes = true, .given_options = options, .out = out},
+                        message);
+}
+
+hone_status hone_module_print(const hone_module *module, hone_format format, hone_buffer *out,
+                              hone_message *message) {
+    return run_and_free(&(Job){.original = module, .out = out, .prints = true, .format = format}, message);
+}
+
+void hone_module_free(hone_module *module) {
+    hn_module_destroy(module);
+}

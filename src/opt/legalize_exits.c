@@ -1,0 +1,191 @@
+// Makes every exit one that SPIR-V allows. There, a branch may return, leave the innermost loop or go to its
+// continue target, or leave the innermost switch if no loop is nearer. So a block becomes its loop's continue
+// target if it can, and a switch with only a default otherwise; and an exit that goes too far sets a flag,
+// leaves the construct in its way, and is taken again after that one's END.
+//
+// Slot `a` links a label's exits, and an exit's `b` is where it went at first.
+#include "opt/passes.h"
+
+// An exit that has to be taken again.
+typedef struct Detour {
+    Ref target;
+    Ref flag;
+    Ref *values; // variables, for the target's phis
+    uint32_t next;
+} Detour;
+
+// An open loop or switch.
+typedef struct Breakable {
+    Ref head;
+    Ref continue_block;               // a loop's
+    uint32_t innermost_loop, detours; // indices from 1
+} Breakable;
+
+typedef struct Legalizer {
+    Module *m;
+    Ref function;
+    VECTOR(Breakable) open;
+    VECTOR(Detour) detours;
+} Legalizer;
+
+// What follows the block has to be a continue construct: it may leave only by a break right at its end.
+static bool can_be_continue_block(const Module *m, Ref block, Ref loop) {
+    Ref repeat = ir_prev(m, head_end(m, loop));
+    for (Ref ref = ir_next(m, head_end(m, block)); ref != repeat; ref = ir_next(m, ref)) {
+        const Inst *inst = ir_at(m, ref);
+        Ref leaving = hn_guard_exit(m, ref);
+        if (leaving && exit_target(m, leaving) == head_end(m, loop))
+            return skip_debug(m, ir_next(m, head_end(m, ref))) == repeat;
+        if (op_is_head(inst->op))
+            m->slots[ref].a = block;
+        else if (inst->op == OP_EXIT ? m->slots[label_head(m, exit_target(m, ref))].a != block
+                                     : inst_is_terminator(m, inst) || inst->op == SpvOpFunctionCall)
+            return false;
+    }
+    return true;
+}
+
+static Ref find_continue_block(const Module *m, Ref loop) {
+    Ref block = NO_REF;
+    for (Ref ref = ir_next(m, loop); ref != head_end(m, loop); ref = ir_next(m, ref)) {
+        if (ir_op(m, ref) == OP_BLOCK && ir_has(m, ref, FLAG_CONTINUE))
+            block = ref;
+        if (op_is_head(ir_op(m, ref)))
+            ref = head_end(m, ref);
+    }
+    return block && can_be_continue_block(m, block, loop) ? block : NO_REF;
+}
+
+static void block_to_switch(Module *m, Ref block) {
+    Ref selector = hn_const_uint(m, 0);
+    hn_ir_resize_args(m, block, 1)[0] = selector;
+    Inst *head = ir_at(m, block);
+    head->op = OP_SWITCH;
+    head->flags = 0;
+    head->literal_count = HEAD_PARAMETERS;
+    inst_literals(head)[HEAD_CONTROL] = 0;
+    Inst *arm = ir_at(m, head->next);
+    const uint32_t literals[] = {block, head_end(m, block), true};
+    arm->args = memcpy(arena_alloc(&m->arena, sizeof literals), literals, sizeof literals);
+    arm->literal_count = ARM_VALUES;
+}
+
+static void open_construct(Legalizer *l, Ref head) {
+    Module *m = l->m;
+    m->slots[head].a = NO_REF;
+    if (ir_op(m, head) == OP_IF)
+        return;
+    if (ir_op(m, head) == OP_BLOCK) {
+        if (l->open.count && VECTOR_LAST(l->open).continue_block == head)
+            return;
+        block_to_switch(m, head);
+    }
+    Ref continue_block = ir_op(m, head) == OP_LOOP ? find_continue_block(m, head) : NO_REF;
+    uint32_t outer_loop = l->open.count ? VECTOR_LAST(l->open).innermost_loop : 0;
+    uint32_t innermost_loop = ir_op(m, head) == OP_LOOP ? l->open.count + 1 : outer_loop;
+    VECTOR_PUSH(&m->scratch, l->open, (Breakable){head, continue_block, innermost_loop, 0});
+}
+
+static bool is_legal(const Legalizer *l, Ref exit) {
+    const Module *m = l->m;
+    Ref target = exit_target(m, exit);
+    Ref head = label_head(m, target);
+    if (ir_op(m, target) == OP_ARM || ir_op(m, head) == OP_IF || head == l->function ||
+        head == VECTOR_LAST(l->open).head)
+        return true;
+    uint32_t innermost_loop = VECTOR_LAST(l->open).innermost_loop;
+    const Breakable *loop = innermost_loop ? &l->open.items[innermost_loop - 1] : NULL;
+    return loop && (head == loop->head || head == loop->continue_block);
+}
+
+static Ref new_temporary(Legalizer *l, Ref type) {
+    Ref variable = hn_ir_local(l->m, l->function, type);
+    ir_at(l->m, variable)->flags = FLAG_TEMPORARY;
+    return variable;
+}
+
+static const Detour *detour_for(Legalizer *l, Ref exit) {
+    Module *m = l->m;
+    Breakable *obstacle = &VECTOR_LAST(l->open);
+    Ref target = exit_target(m, exit);
+    for (uint32_t at = obstacle->detours; at; at = l->detours.items[at - 1].next)
+        if (l->detours.items[at - 1].target == target)
+            return &l->detours.items[at - 1];
+    Detour detour = {.target = target, .next = obstacle->detours};
+    detour.flag = new_temporary(l, hn_type_numeric(m, BASE_BOOL, 1, 1));
+    detour.values = ARENA_RAW(&m->scratch, Ref, ir_at(m, exit)->arg_count);
+    for (unsigned i = 0; i < ir_at(m, exit)->arg_count; i++)
+        detour.values[i] = new_temporary(l, ir_type(m, ir_arg(m, exit, i)));
+    VECTOR_PUSH(&m->scratch, l->detours, detour);
+    obstacle->detours = l->detours.count;
+    return &VECTOR_LAST(l->detours);
+}
+
+static void take_detour(Legalizer *l, Ref exit) {
+    Module *m = l->m;
+    const Detour *detour = detour_for(l, exit);
+    ir_set_cursor(m, exit);
+    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(detour->flag, hn_const_bool(m, true)));
+    for (unsigned i = 0; i < ir_at(m, exit)->arg_count; i++)
+        hn_ir_emit(m, SpvOpStore, NO_REF, REFS(detour->values[i], ir_arg(m, exit, i)));
+    Ref end = head_end(m, VECTOR_LAST(l->open).head);
+    size_t count = 0;
+    FOR_EACH_PHI (m, phi, end)
+        count++;
+    Ref *arg = hn_ir_resize_args(m, exit, count);
+    FOR_EACH_PHI (m, phi, end)
+        *arg++ = hn_undef(m, ir_type(m, phi));
+    ir_literals(m, exit)[0] = end;
+}
+
+static Ref load(Module *m, Ref variable) {
+    return hn_ir_emit(m, SpvOpLoad, type_pointee(m, ir_type(m, variable)), &variable, 1);
+}
+
+static void finish_detours(Legalizer *l, Ref end) {
+    Module *m = l->m;
+    Breakable closed = l->open.items[--l->open.count];
+    for (uint32_t at = closed.detours; at; at = l->detours.items[at - 1].next) {
+        const Detour *detour = &l->detours.items[at - 1];
+        ir_set_cursor(m, after_phis(m, end));
+        size_t count = 0;
+        FOR_EACH_PHI (m, phi, detour->target) {
+            detour->values[count] = load(m, detour->values[count]);
+            count++;
+        }
+        hn_ir_guard(m, load(m, detour->flag), true, detour->target, detour->values, count);
+        // Cleared on the other ways out rather than on the way in, so that no loop has to carry it.
+        for (Ref exit = m->slots[end].a; exit; exit = m->slots[exit].a) {
+            ir_set_cursor(m, exit);
+            if (m->slots[exit].b != detour->target)
+                hn_ir_emit(m, SpvOpStore, NO_REF, REFS(detour->flag, hn_const_bool(m, false)));
+        }
+    }
+}
+
+static void visit_exit(Legalizer *l, Ref exit) {
+    Module *m = l->m;
+    m->slots[exit].b = exit_target(m, exit);
+    if (!is_legal(l, exit))
+        take_detour(l, exit);
+    Ref label = exit_target(m, exit);
+    m->slots[exit].a = m->slots[label].a;
+    m->slots[label].a = exit;
+}
+
+bool hn_legalize_exits(Module *m, Ref function) {
+    Legalizer l = {.m = m, .function = function};
+    m->slots[function].a = NO_REF;
+    for (Ref ref = ir_next(m, function); ref; ref = ir_next(m, ref)) {
+        unsigned op = ir_op(m, ref);
+        if (op_is_head(op)) {
+            m->slots[head_end(m, ref)].a = NO_REF;
+            open_construct(&l, ref);
+        } else if (op == OP_EXIT) {
+            visit_exit(&l, ref);
+        } else if (op == OP_END && l.open.count && VECTOR_LAST(l.open).head == label_head(m, ref)) {
+            finish_detours(&l, ref);
+        }
+    }
+    return l.detours.count;
+}

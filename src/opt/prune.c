@@ -1,0 +1,193 @@
+// Dead code. Whatever has an effect is live; so is what it uses, the construct that it is in, and every exit
+// to a live construct. A store to a local variable is live only if the variable is. The rest goes, whole
+// loops and cycles of phis included, and each value is left with its exact number of uses.
+//
+// Slot `a` is the head of the construct that an instruction is in, or a phi's label. Slot `b` is a phi's
+// index, and links a label's exits and a variable's stores.
+#include "opt/pointers.h"
+#include "opt/tidy.h"
+
+typedef struct Pruner {
+    Module *m;
+    bool keeps_code; // only phis may go
+    Words pending;
+    bool changed;
+} Pruner;
+
+static inline void use(Pruner *p, Ref ref) {
+    Module *m = p->m;
+    if (!m->slots[ref].uses++ && !ir_has(m, ref, FLAG_GLOBAL))
+        p->pending.items[p->pending.count++] = ref;
+}
+
+static inline void keep(Pruner *p, Ref ref) {
+    if (!p->m->slots[ref].uses)
+        use(p, ref);
+}
+
+static void link_to(Module *m, Ref owner, Ref ref) {
+    m->slots[ref].b = m->slots[owner].b;
+    m->slots[owner].b = ref;
+}
+
+static inline bool has_effect(Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    if (inst->op == SpvOpLoad)
+        return hn_is_volatile_access(m, inst);
+    if (inst->op == SpvOpStore) {
+        Ref root = pointer_root(m, inst->args[0]);
+        if (!is_local_variable(m, root) || hn_is_volatile_access(m, inst))
+            return true;
+        link_to(m, root, ref);
+        return false;
+    }
+    if (inst->op == SpvOpVariable || inst->op == SpvOpUnreachable || op_is_debug(inst->op))
+        return false;
+    Effect effect = inst_effect(m, inst);
+    return effect == EFFECT_ANY || effect == EFFECT_TERMINATOR || (effect == EFFECT_READS && m->has_volatile);
+}
+
+static void survey_control(Pruner *p, Ref ref, Ref *head, Words *roots) {
+    Module *m = p->m;
+    const Inst *inst = ir_at(m, ref);
+    if (op_is_head(inst->op)) {
+        m->slots[head_end(m, ref)].b = NO_REF;
+        FOR_EACH_ARM (m, arm, ref)
+            m->slots[arm].b = NO_REF;
+        *head = ref;
+    } else if (inst->op == OP_EXIT) {
+        link_to(m, exit_target(m, ref), ref);
+    } else if (inst->op == OP_END) {
+        // Control may not get past it, so it is not the same as nothing.
+        if (!m->slots[ref].b || p->keeps_code)
+            VECTOR_PUSH(&m->scratch, *roots, *head);
+        *head = m->slots[*head].a;
+    } else if (inst->op == OP_PHI) {
+        bool is_first = op_is_label(ir_op(m, inst->prev));
+        m->slots[ref].a = is_first ? inst->prev : m->slots[inst->prev].a;
+        m->slots[ref].b = is_first ? 0 : m->slots[inst->prev].b + 1;
+    }
+}
+
+static void find_roots(Pruner *p, Ref function) {
+    Module *m = p->m;
+    Words roots = {0};
+    size_t count = 0;
+    Ref head = function;
+    m->slots[head_end(m, function)].b = m->slots[ir_next(m, function)].b = NO_REF;
+    for (Ref ref = ir_next(m, function); ref; ref = ir_next(m, ref), count++) {
+        const Inst *inst = ir_at(m, ref);
+        ir_resolve_args(m, inst);
+        m->slots[ref].uses = 0;
+        m->slots[ref].a = head;
+        if (op_is_control(inst->op)) {
+            survey_control(p, ref, &head, &roots);
+            continue;
+        }
+        m->slots[ref].b = NO_REF;
+        if (has_effect(m, ref) || (p->keeps_code && !op_is_debug(inst->op)))
+            VECTOR_PUSH(&m->scratch, roots, ref);
+    }
+    p->pending.items = ARENA_RAW(&m->scratch, Ref, count + 1);
+    m->slots[function].uses = 1;
+    p->pending.items[p->pending.count++] = function;
+    FOR_EACH_PHI (m, parameter, ir_next(m, function))
+        keep(p, parameter);
+    FOR_EACH_PHI (m, result, head_end(m, function))
+        keep(p, result);
+    for (uint32_t i = 0; i < roots.count; i++)
+        keep(p, roots.items[i]);
+}
+
+static void keep_constructs_of_exits(Pruner *p, Ref label) {
+    for (Ref exit = p->m->slots[label].b; exit; exit = p->m->slots[exit].b)
+        keep(p, p->m->slots[exit].a);
+}
+
+static void propagate_phi(Pruner *p, Ref phi) {
+    const Module *m = p->m;
+    Ref label = m->slots[phi].a;
+    uint32_t index = m->slots[phi].b;
+    keep(p, label_head(m, label));
+    if (ir_at(m, label)->arg_count)
+        use(p, ir_arg(m, label, index));
+    for (Ref exit = m->slots[label].b; exit; exit = m->slots[exit].b)
+        use(p, ir_arg(m, exit, index));
+}
+
+static void propagate(Pruner *p, Ref ref) {
+    const Module *m = p->m;
+    const Inst *inst = ir_at(m, ref);
+    if (inst->op == OP_PHI) {
+        propagate_phi(p, ref);
+        return;
+    }
+    if (op_is_head(inst->op) || inst->op == SpvOpFunction)
+        keep_constructs_of_exits(p, head_end(m, ref));
+    if (inst->op == SpvOpFunction)
+        return;
+    keep(p, m->slots[ref].a);
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        use(p, inst->args[i]);
+    if (inst->op == SpvOpVariable)
+        for (Ref store = m->slots[ref].b; store; store = m->slots[store].b)
+            keep(p, store);
+}
+
+static void drop_dead_phis(Pruner *p, Ref label) {
+    Module *m = p->m;
+    Ref after = after_phis(m, label);
+    if (after == ir_next(m, label))
+        return;
+    bool *is_kept = ARENA_RAW(&m->scratch, bool, m->slots[ir_prev(m, after)].b + 1);
+    bool drops_any = false;
+    FOR_EACH_PHI (m, phi, label) {
+        is_kept[m->slots[phi].b] = m->slots[phi].uses;
+        if (!m->slots[phi].uses)
+            ir_unlink(m, phi, phi);
+        drops_any |= !m->slots[phi].uses;
+    }
+    if (!drops_any)
+        return;
+    hn_drop_args(m, label, is_kept);
+    for (Ref exit = m->slots[label].b; exit; exit = m->slots[exit].b)
+        hn_drop_args(m, exit, is_kept);
+}
+
+static bool describes_live_values(const Module *m, const Inst *inst) {
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        if (!ir_has(m, inst->args[i], FLAG_GLOBAL) &&
+            (!m->slots[inst->args[i]].uses || ir_op(m, inst->args[i]) == SpvOpSampledImage))
+            return false;
+    return true;
+}
+
+static void sweep(Pruner *p, Ref function) {
+    Module *m = p->m;
+    Ref end = head_end(m, function);
+    for (Ref ref = after_phis(m, ir_next(m, function)), next; ref != end; ref = next) {
+        const Inst *inst = ir_at(m, ref);
+        next = inst->next;
+        if (op_is_label(inst->op)) {
+            drop_dead_phis(p, ref);
+            next = inst->next;
+        } else if (m->slots[ref].uses || inst->op == OP_EXIT || inst->op == SpvOpUnreachable) {
+            continue;
+        } else if (op_is_head(inst->op)) {
+            next = after_phis(m, head_end(m, ref));
+            ir_unlink(m, ref, ir_prev(m, next));
+            p->changed = true;
+        } else if (!op_is_debug(inst->op) || !describes_live_values(m, inst)) {
+            ir_unlink(m, ref, ref);
+        }
+    }
+}
+
+bool hn_prune(Optimizer *o, Ref function) {
+    Pruner p = {.m = o->m, .keeps_code = !is_enabled(o, PASS_PRUNE)};
+    find_roots(&p, function);
+    while (p.pending.count)
+        propagate(&p, p.pending.items[--p.pending.count]);
+    sweep(&p, function);
+    return p.changed;
+}

@@ -1,0 +1,228 @@
+// Gives specialisation constants their values. The declarations are added again in order, so that whatever is
+// computed from frozen constants folds, and types that have become equal merge.
+#include "base/float_bits.h"
+#include "lang/number.h"
+#include "opt/fold.h"
+#include "opt/simplify.h"
+
+static bool is_spec_constant(unsigned op) {
+    return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
+}
+
+static unsigned width_of(const Module *m, Ref constant) {
+    Ref type = ir_type(m, constant);
+    return ir_op(m, type) == SpvOpTypeInt || ir_op(m, type) == SpvOpTypeFloat ? ir_literals(m, type)[0] : 1;
+}
+
+static uint64_t default_value(const Module *m, Ref constant) {
+    const Inst *inst = ir_at(m, constant);
+    if (inst->op != SpvOpSpecConstant)
+        return inst->op == SpvOpSpecConstantTrue;
+    return inst->args[0] | (inst->literal_count > 1 ? (uint64_t)inst->args[1] << 32 : 0);
+}
+
+static bool value_from_data(const Module *m, const hone_spec_info *info, Ref constant, uint32_t id,
+                            uint64_t *value) {
+    for (uint32_t i = 0; info && i < info->entry_count; i++) {
+        hone_spec_entry entry = info->entries[i];
+        if (entry.id != id)
+            continue;
+        // A boolean is a VkBool32.
+        size_t size = width_of(m, constant) == 1 ? sizeof(uint32_t) : width_of(m, constant) / 8;
+        if (entry.size != size)
+            hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                    "specialisation constant %u has %u bytes, but is given %lu", id, (unsigned)size,
+                    (unsigned long)entry.size);
+        if (entry.offset > info->data_size || size > info->data_size - entry.offset)
+            hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                    "the value of specialisation constant %u lies outside the data", id);
+        union {
+            uint8_t u8;
+            uint16_t u16;
+            uint32_t u32;
+            uint64_t u64;
+        } bytes = {0};
+        memcpy(&bytes, (const char *)info->data + entry.offset, size);
+        *value = size == 1 ? bytes.u8 : size == 2 ? bytes.u16 : size == 4 ? bytes.u32 : bytes.u64;
+        *value = width_of(m, constant) == 1 ? *value != 0 : *value;
+        return true;
+    }
+    return false;
+}
+
+static bool parse_value(const char *text, Shape shape, uint64_t *value) {
+    if (shape.bits == 1) {
+        *value = strcmp(text, "true") == 0 || strcmp(text, "1") == 0;
+        return *value || strcmp(text, "false") == 0 || strcmp(text, "0") == 0;
+    }
+    bool is_negative = text[0] == '-';
+    text += is_negative || text[0] == '+';
+    if (shape.base == BASE_FLOAT) {
+        double real;
+        bool is_real = hn_parse_real(text, &real);
+        *value = is_real ? hn_float_from_double(is_negative ? -real : real, shape.bits, false) : 0;
+        return is_real;
+    }
+    if (!shape.bits || !hn_parse_integer(text, value))
+        return false;
+    bool is_bit_pattern = text[0] == '0' && (text[1] == 'x' || text[1] == 'X') && !is_negative;
+    uint64_t largest = shape.base == BASE_INT && !is_bit_pattern ? width_mask(shape.bits - 1U) + is_negative
+                       : is_negative                             ? 0
+                                                                 : width_mask(shape.bits);
+    bool fits = *value <= largest;
+    *value = is_negative ? ~*value + 1 : *value;
+    return fits;
+}
+
+// One "KEY=VALUE" of the options' text.
+typedef struct Setting {
+    const char *key, *value;
+    uint64_t id; // UINT64_MAX if the key is a name
+    bool is_used;
+} Setting;
+
+typedef VECTOR(Setting) Settings;
+
+static Settings parse_settings(Module *m, const char *text) {
+    static const char blanks[] = " \t\r\n";
+    Settings settings = {0};
+    for (text = text ? text + strspn(text, blanks) : ""; *text; text += strspn(text, blanks)) {
+        size_t length = strcspn(text, blanks);
+        char *key = hn_arena_string(&m->scratch, text, length);
+        char *equals = strchr(key, '=');
+        if (!equals)
+            hn_fail(m->arena.failure, HONE_ERROR_USAGE, "'%.100s' is not ID=VALUE or NAME=VALUE", key);
+        *equals = '\0';
+        Setting setting = {.key = key, .value = equals + 1};
+        setting.is_used = hn_parse_integer(key, &setting.id);
+        if (!setting.is_used)
+            setting.id = UINT64_MAX;
+        VECTOR_PUSH(&m->scratch, settings, setting);
+        text += length;
+    }
+    return settings;
+}
+
+static bool value_from_text(const Module *m, const Settings *settings, Ref constant, uint32_t id,
+                            uint64_t *value) {
+    const char *name = hn_find_name(m, constant);
+    bool is_given = false;
+    for (uint32_t i = 0; i < settings->count; i++) {
+        Setting *setting = &settings->items[i];
+        if (setting->id != id && !(name && strcmp(name, setting->key) == 0))
+            continue;
+        Shape shape = ir_shape(m, constant);
+        static const char *const kinds[] = {"boolean", "signed integer", "unsigned integer", "float"};
+        if (!parse_value(setting->value, shape, value))
+            hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                    "specialisation constant %.100s is a %u-bit %s, which '%.100s' is not", setting->key,
+                    width_of(m, constant), kinds[shape.bits ? shape.base : BASE_FLOAT], setting->value);
+        is_given = setting->is_used = true;
+    }
+    return is_given;
+}
+
+static void set_default(Module *m, Ref constant, uint64_t value) {
+    Inst *inst = ir_at(m, constant);
+    if (inst->op != SpvOpSpecConstant) {
+        inst->op = value ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
+        return;
+    }
+    Shape shape = type_shape(m, inst->type);
+    if (shape.base == BASE_INT)
+        value = (uint64_t)sign_extended(value & width_mask(shape.bits), shape.bits);
+    inst->args[0] = (uint32_t)value;
+    if (inst->literal_count > 1)
+        inst->args[1] = (uint32_t)(value >> 32);
+}
+
+static Ref freeze(Module *m, const hone_options *options, const Settings *settings, Ref constant) {
+    const uint32_t *spec_id = hn_find_decoration(m, constant, SpvDecorationSpecId);
+    uint64_t value = 0;
+    bool is_given = spec_id && value_from_data(m, options->specialization, constant, spec_id[3], &value);
+    is_given |= spec_id && value_from_text(m, settings, constant, spec_id[3], &value);
+    if (is_given)
+        set_default(m, constant, value);
+    bool is_frozen = options->flags & HONE_FREEZE_SPEC_CONSTANTS ||
+                     (is_given && !(options->flags & HONE_SET_SPEC_DEFAULTS));
+    return is_frozen ? hn_const_scalar(m, ir_type(m, constant), default_value(m, constant)) : NO_REF;
+}
+
+static bool has_constant_operands(const Module *m, const Inst *inst) {
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        if (!op_is_constant(ir_op(m, inst->args[i])) && ir_op(m, inst->args[i]) != SpvOpUndef)
+            return false;
+    return true;
+}
+
+// Folds an OpSpecConstantOp as the instruction that it names, in a list of its own.
+static Ref fold_operation(Module *m, const Inst *operation) {
+    m->cursor = hn_ir_new(m, SpvOpNop, NO_REF, 0, 0);
+    ir_at(m, m->cursor)->prev = m->cursor;
+    const uint32_t *literals = inst_literals(operation);
+    Ref ref = hn_ir_emit_with(m, literals[0], operation->type, operation->args, operation->arg_count,
+                              literals + 1, operation->literal_count - 1U);
+    if (literals[0] == SpvOpExtInst || inst_effect(m, ir_at(m, ref)) == EFFECT_ANY || hn_ir_check(m, ref))
+        return NO_REF;
+    if (literals[0] == SpvOpSelect && ir_op(m, operation->args[0]) == SpvOpConstant)
+        return operation->args[const_bits(m, operation->args[0]) ? 1 : 2];
+    Ref value = hn_lift(m, ref) ? hn_fold_alu(m, ref) : hn_simplify_composite(m, ref);
+    return ir_has(m, value, FLAG_GLOBAL) ? value : NO_REF;
+}
+
+static void check_length(const Module *m, const Inst *array) {
+    Ref length = array->args[1];
+    if (ir_op(m, length) != SpvOpConstant)
+        return;
+    Shape shape = ir_shape(m, length);
+    if (!const_bits(m, length) ||
+        (shape.base == BASE_INT && sign_extended(const_bits(m, length), shape.bits) < 0))
+        hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                "these specialisation constants leave an array with no elements");
+}
+
+static void resolve(const Module *m, Inst *inst) {
+    inst->type = ir_resolve(m, inst->type);
+    ir_resolve_args(m, inst);
+}
+
+// Returns what takes the declaration's place, which is itself if it has been declared again.
+static Ref declare_again(Module *m, const hone_options *options, const Settings *settings, Ref ref) {
+    resolve(m, ir_at(m, ref));
+    const Inst inst = *ir_at(m, ref);
+    Ref constant = NO_REF;
+    if (is_spec_constant(inst.op))
+        constant = freeze(m, options, settings, ref);
+    else if (inst.op == SpvOpSpecConstantOp && has_constant_operands(m, &inst))
+        constant = fold_operation(m, &inst);
+    else if (inst.op == SpvOpSpecConstantComposite && has_constant_operands(m, &inst))
+        ir_at(m, ref)->op = SpvOpConstantComposite;
+    else if (inst.op == SpvOpTypeArray)
+        check_length(m, &inst);
+    if (constant)
+        return constant;
+    if (!(inst.flags & FLAG_PINNED))
+        return hn_ir_intern_made(m, ref);
+    hn_ir_declare(m, ref);
+    ir_at(m, ref)->place = inst.place;
+    return ref;
+}
+
+void hn_specialize(Module *m, const hone_options *options) {
+    Settings settings = parse_settings(m, options->spec_text);
+    Words globals = hn_ir_take_globals(m);
+    for (uint32_t i = 0; i < globals.count; i++) {
+        Ref ref = globals.items[i];
+        Ref value = declare_again(m, options, &settings, ref);
+        if (value != ref)
+            hn_ir_replace(m, ref, value);
+    }
+    for (uint32_t i = 0; i < settings.count; i++)
+        if (!settings.items[i].is_used)
+            hn_fail(m->arena.failure, HONE_ERROR_USAGE, "no specialisation constant is named '%.100s'",
+                    settings.items[i].key);
+    for (Ref ref = 1; ref < m->inst_count; ref++)
+        if (ir_op(m, ref) != OP_REPLACED)
+            resolve(m, ir_at(m, ref));
+    m->index_type = NO_REF;
+}

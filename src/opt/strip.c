@@ -1,0 +1,74 @@
+// Removes debug information, or whatever is non-semantic. Strings and constants that only those used are then
+// left out by the writer.
+#include "opt/passes.h"
+
+typedef struct Stripper {
+    Module *m;
+    bool debug, non_semantic;
+} Stripper;
+
+static bool strips_set(const Stripper *s, Ref import) {
+    ImportKind kind = hn_import_kind(s->m, import);
+    return kind == IMPORT_DEBUG || (kind == IMPORT_NON_SEMANTIC && s->non_semantic);
+}
+
+static bool strips_extension(const Stripper *s, const char *name) {
+    return s->non_semantic &&
+           (strcmp(name, "SPV_KHR_non_semantic_info") == 0 || strcmp(name, "SPV_GOOGLE_user_type") == 0 ||
+            strcmp(name, "SPV_GOOGLE_hlsl_functionality1") == 0);
+}
+
+static bool strips_inst(const Stripper *s, Ref ref) {
+    const Inst *inst = ir_at(s->m, ref);
+    switch (inst->op) {
+    case SpvOpSource:
+    case SpvOpSourceContinued:
+    case SpvOpSourceExtension:
+    case SpvOpModuleProcessed: return s->debug;
+    case SpvOpExtension: return strips_extension(s, ir_string(s->m, ref));
+    case SpvOpExtInstImport: return strips_set(s, ref);
+    case SpvOpExtInst:
+    case OPCODE_EXT_INST_WITH_FORWARD_REFS: return strips_set(s, inst->args[0]);
+    default: return op_is_debug(inst->op);
+    }
+}
+
+static bool strips_annotation(const Stripper *s, const uint32_t *words) {
+    unsigned op = words[0] & SpvOpCodeMask;
+    if (op == SpvOpName || op == SpvOpMemberName)
+        return s->debug;
+    uint32_t decoration =
+        words[op == SpvOpDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ? 2 : 3];
+    return s->non_semantic &&
+           (decoration == SpvDecorationUserSemantic || decoration == SpvDecorationUserTypeGOOGLE ||
+            decoration == SpvDecorationCounterBuffer);
+}
+
+static void strip_annotations(const Stripper *s) {
+    Module *m = s->m;
+    for (uint32_t i = 0; i < m->first_annotation.count; i++) {
+        for (uint32_t *link = &m->first_annotation.items[i]; *link;) {
+            Annotation *annotation = &m->annotations.items[*link];
+            if (strips_annotation(s, annotation->words))
+                *link = annotation->next;
+            else
+                link = &annotation->next;
+        }
+    }
+}
+
+void hn_strip(Module *m, uint32_t flags) {
+    Stripper s = {m, flags & HONE_STRIP_DEBUG, flags & HONE_STRIP_NONSEMANTIC};
+    strip_annotations(&s);
+    for (Place *place = m->places.items; place < m->places.items + m->places.count; place++)
+        *place = (Place){.line = s.debug ? NO_REF : place->line};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < m->globals.count; i++)
+        if (!strips_inst(&s, m->globals.items[i]))
+            m->globals.items[count++] = m->globals.items[i];
+    m->globals.count = count;
+    for (uint32_t i = 0; i < m->functions.count; i++)
+        FOR_EACH_INST (m, ref, m->functions.items[i])
+            if (strips_inst(&s, ref))
+                ir_unlink(m, ref, ref);
+}
