@@ -30,6 +30,9 @@ if(HONE_SANITIZE)
   add_compile_options(-fsanitize=${HONE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HONE_SANITIZE})
 endif()
+if(HONE_SANITIZE MATCHES address)
+  add_compile_definitions(HONE_POISON_ARENAS)
+endif()
 
 find_path(spirv_include spirv/unified1/spirv.core.grammar.json HINTS ${HONE_SPIRV_HEADERS}/include
           REQUIRED NO_CACHE NO_CMAKE_FIND_ROOT_PATH)

@@ -39,6 +39,7 @@ void *hn_arena_refill(Arena *arena, size_t size) {
     arena->chunk_size = chunk_size;
     arena->cursor = chunk + size;
     arena->room = chunk_size - size;
+    ASAN_POISON_MEMORY_REGION(arena->cursor, arena->room);
     return chunk;
 }
 
@@ -64,6 +65,7 @@ void hn_arena_reset(Arena *arena) {
     }
     arena->cursor -= arena->chunk_size - arena->room;
     arena->room = arena->chunk_size;
+    ASAN_POISON_MEMORY_REGION(arena->cursor, arena->room);
     free_blocks_except(arena, (ArenaBlock *)(void *)arena->cursor - 1);
     *arena->blocks = (ArenaBlock){0};
 }

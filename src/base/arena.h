@@ -12,6 +12,16 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+// Our ASan builds leave a gap after each allocation, and let ASan see which bytes of a chunk are in use.
+#ifdef HONE_POISON_ARENAS
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 typedef struct ArenaBlock ArenaBlock;
 
 // All zeros but for `failure` is an empty arena on the C library's allocator.
@@ -42,12 +52,16 @@ char *hn_arena_string(Arena *arena, const char *text, size_t length);
 
 // Uninitialised, and aligned to 8 bytes.
 static inline void *arena_alloc(Arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (size >= arena->room)
-        return hn_arena_refill(arena, size);
+    size_t taken = (size + ARENA_GAP + 7) & ~(size_t)7;
     void *memory = arena->cursor;
-    arena->cursor += size;
-    arena->room -= size;
+    if (taken < arena->room) {
+        arena->cursor += taken;
+        arena->room -= taken;
+    } else {
+        memory = hn_arena_refill(arena, taken);
+    }
+    ASAN_POISON_MEMORY_REGION(memory, taken);
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 
