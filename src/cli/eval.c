@@ -8,16 +8,16 @@
 #include "cli/op_values.h"
 #include "lang/number.h"
 
-static const char help[] =
-    "usage: hone eval [OPTIONS] OPCODE[@WIDTH] SOURCE...\n"
-    "       hone eval [OPTIONS] --batch\n\n"
-    "Prints an opcode's result as a value and as bits. The width is 32 unless given. A source is a\n"
-    "number, inf, nan, true or false; 0x gives its bits, and commas make a vector.\n\n"
-    "  --mode MODE  default, rtz (round toward zero), ftz (flush a subnormal result) or rtz+ftz\n"
-    "  --ops FILE   add the opcodes of an .ops file\n"
-    "  --batch      read lines of OPCODE, WIDTH, MODE and bare hex sources, with a tab between\n"
-    "               the four; answer each with a line of hex, or with 'error: ...'\n\n"
-    "example: hone eval fmulz@32 0.0 inf\n";
+static const char help[] = "usage: hone eval [OPTIONS] OPCODE[@WIDTH] SOURCE...\n"
+                           "       hone eval [OPTIONS] --batch\n\n"
+                           "Prints an opcode's result as a value and as bits. The width is 32 unless given.\n"
+                           "A source is a number, inf, nan, true or false; 0x gives its bits, and commas\n"
+                           "make a vector.\n\n"
+                           "  --mode MODE  default, rtz (round toward zero), ftz (flush to zero) or rtz+ftz\n"
+                           "  --ops FILE   add the opcodes of an .ops file\n"
+                           "  --batch      read lines of OPCODE, WIDTH, MODE and bare hex sources, with\n"
+                           "               tabs between; answer each with a line of hex, or 'error: ...'\n\n"
+                           "example: hone eval fmulz@32 0.0 inf\n";
 
 typedef struct Request {
     const char *mode;

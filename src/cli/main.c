@@ -9,10 +9,8 @@ static const struct Command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-#ifdef HAVE_MODULES
     {"opt", hn_opt_command, "optimise, specialise or strip SPIR-V"},
     {"print", hn_print_command, "show SPIR-V as hone's IR"},
-#endif
     {"eval", hn_eval_command, "fold an opcode on constants"},
     {"ops", hn_ops_command, "list or explain the opcodes"},
     {"rules", hn_rules_command, "check rewrite rules, or turn them into C"},
@@ -28,13 +26,11 @@ static void usage(FILE *out) {
 }
 
 int main(int argc, char **argv) {
-#ifdef HAVE_MODULES
     const char *slash = strrchr(argv[0], '/');
     if (strcmp(slash ? slash + 1 : argv[0], "spirv-opt") == 0)
         return hn_spirv_opt_command(argc, argv);
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return hn_opt_command(argc, argv);
-#endif
     if (argc < 2) {
         usage(stderr);
         return 2;

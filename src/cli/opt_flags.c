@@ -11,7 +11,7 @@
 
 static const char help[] =
     "usage: hone opt [FLAGS] INPUT -o OUTPUT\n"
-    "Optimises a SPIR-V file, or every .spv file under a folder. - is a standard stream.\n"
+    "Optimises a SPIR-V file, or each .spv file under a folder. - is stdin or stdout.\n"
     "\n"
     "  -O, -Os, -O0          optimise (the default); for size; only read and write\n"
     "  --strict-float        make no rewrite that could change a float's bits\n"

@@ -9,14 +9,13 @@
 #include "cli/op_values.h"
 #include "cli/rule_files.h"
 
-static const char help[] =
-    "usage: hone rules [--ops FILE] [--json | --emit-c NAME] [FILE.rules...]\n\n"
-    "Checks the rules in the files, or else the built-in ones, and prints them with loops and lets "
-    "expanded.\n\n"
-    "  --ops FILE     add the opcodes of an .ops file\n"
-    "  --json         print a JSON array: each rule's file, line, pass, text and opcodes\n"
-    "  --emit-c NAME  print a C file whose function NAME adds the files to a hone_rules\n\n"
-    "example: hone rules my.rules --emit-c add_my_rules > my_rules.c\n";
+static const char help[] = "usage: hone rules [--ops FILE] [--json | --emit-c NAME] [FILE.rules...]\n\n"
+                           "Checks the rules in the files, or else the built-in ones, and prints them with\n"
+                           "loops and lets expanded.\n\n"
+                           "  --ops FILE     add the opcodes of an .ops file\n"
+                           "  --json         print each rule's file, line, pass, text and opcodes as JSON\n"
+                           "  --emit-c NAME  print C whose function NAME adds the files to a hone_rules\n\n"
+                           "example: hone rules my.rules --emit-c add_my_rules > my_rules.c\n";
 
 typedef struct Request {
     char **op_files, **files; // each ends with NULL
