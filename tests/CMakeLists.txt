@@ -7,6 +7,9 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_executable(guest guest/guest.c ${PROJECT_SOURCE_DIR}/src/cli/files.c)
+target_link_libraries(guest PRIVATE hone_static cmocka Threads::Threads)
+
 # The driver is not ours to sanitize, so the runner is built plainly.
 add_subdirectory(runner)
 
