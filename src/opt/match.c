@@ -241,6 +241,16 @@ static bool try_candidates(Matcher *matcher, const MatchTable *table, const uint
     return false;
 }
 
+// Most of a matcher is written before it is read, and a module may have thousands of small functions.
+void hn_matcher_start(Matcher *matcher, Module *m, Purpose purpose, uint32_t max_steps) {
+    matcher->m = m;
+    matcher->purpose = purpose;
+    matcher->attempt = 0;
+    matcher->step_attempts = ARENA_NEW(&m->scratch, uint64_t, max_steps);
+    matcher->step_values = ARENA_RAW(&m->scratch, StepValue, max_steps);
+    memset(matcher->facts.values, 0, sizeof matcher->facts.values);
+}
+
 bool hn_match(Matcher *matcher, const MatchTable *table, Ref root) {
     const Module *m = matcher->m;
     unsigned op = opcode_key(m, root);

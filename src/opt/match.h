@@ -40,6 +40,10 @@ typedef struct Matcher {
     FactCache facts;
 } Matcher;
 
+// It allocates from the module's scratch arena. `max_steps` is the greatest of the tables that it will be
+// given.
+void hn_matcher_start(Matcher *matcher, Module *m, Purpose purpose, uint32_t max_steps);
+
 // Makes the first rule that applies to `root` the one in hand.
 bool hn_match(Matcher *matcher, const MatchTable *table, Ref root);
 

@@ -35,7 +35,6 @@ static const MatchTable *user_table(const hone_rules *rules, const char *pass) {
     return NULL;
 }
 
-// Most of a rewriter is written before it is read, and a module may have thousands of small functions.
 static Rewriter *new_rewriter(Module *m, Purpose purpose, const MatchTable *user, const MatchTable *builtin,
                               const hone_options *options) {
     hn_ir_need_slots(m);
@@ -44,14 +43,8 @@ static Rewriter *new_rewriter(Module *m, Purpose purpose, const MatchTable *user
     rewriter->builtin = builtin;
     rewriter->options = options;
     rewriter->chain.first_made = UINT32_MAX;
-    Matcher *matcher = &rewriter->matcher;
-    uint32_t steps = MAX(user ? user->max_steps : 0, builtin ? builtin->max_steps : 0);
-    matcher->m = m;
-    matcher->purpose = purpose;
-    matcher->attempt = 0;
-    matcher->step_attempts = ARENA_NEW(&m->scratch, uint64_t, steps);
-    matcher->step_values = ARENA_RAW(&m->scratch, StepValue, steps);
-    memset(matcher->facts.values, 0, sizeof matcher->facts.values);
+    hn_matcher_start(&rewriter->matcher, m, purpose,
+                     MAX(user ? user->max_steps : 0, builtin ? builtin->max_steps : 0));
     return rewriter;
 }
 
