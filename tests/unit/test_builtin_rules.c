@@ -2,6 +2,7 @@
 // typed and computes what the pattern did, and those of `simplify` never make more SPIR-V.
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include <cmocka.h>

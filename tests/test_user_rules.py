@@ -1,0 +1,88 @@
+"""Rules, opcodes and targets that are loaded at run time, through the command line and as generated C."""
+import os
+import random
+import re
+import struct
+
+import lavapipe
+from support import BUILD, HONE, ROOT, FolderTest, attempt, call, compile_text, disassemble, optimize, validate
+
+VENDOR = ("--ops", ROOT / "examples/rules/vendor.ops", "--rules", ROOT / "examples/rules/vendor.rules")
+
+
+def shader(body):
+    return compile_text("""#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(binding = 0) buffer Words { uint w[]; };
+        #define F(i) uintBitsToFloat(w[i])
+        void main() { %s }""" % body)
+
+
+def printed(module, *flags):
+    return call(HONE, "print", "-O", *flags, "-", stdin=module).decode()
+
+
+def float_word(value):
+    return struct.unpack("=I", struct.pack("=f", value))[0]
+
+
+class UserRules(FolderTest):
+    def rules(self, text):
+        path = self.folder / "my.rules"
+        path.write_text(text)
+        return path
+
+    def test_a_rule_is_applied_and_traced(self):
+        module = shader("w[0] = w[1] * 3u + 0u * w[2];")
+        path = self.rules("// mine\nimul(a, 3) -> iadd(a, iadd(a, a))")
+        done = attempt(HONE, "opt", "--rules", path, "--trace", "-", "-o", "-", stdin=module)
+        self.assertRegex(done.stderr.decode(), r"my\.rules:2:.*imul\(a, 3\)")
+        self.assertRegex(done.stderr.decode(), r"rules/simplify/integer\.rules:\d+:.*imul\(a, 0\)")
+        self.assertNotIn("OpIMul", disassemble(done.stdout))
+        self.assertEqual(lavapipe.run(done.stdout, [0, 7, 9])[0], 21)
+
+    def test_rules_that_never_stop_are_named(self):
+        module = shader("w[0] = w[1] << 1u;")
+        for text, message in [
+            ("ishl(a, 1) -> iadd(a, a)\ninot(a) -> a\niadd(a, a) -> ishl(a, 1)", r"undo each other: .*:[13], .*:[13]$"),
+            ("pass late\nishl(a, 1) -> ior(ishl(a, 1), ishl(inot(a), 1))", r"its own result: .*my\.rules:2$"),
+        ]:
+            done = attempt(HONE, "opt", "--rules", self.rules(text), "-", "-o", "-", stdin=module, timeout=60)
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stderr.decode().strip(), message)
+
+    def test_a_user_rule_beats_the_built_in_one_that_undoes_it(self):
+        output = optimize(shader("w[0] = -w[1];"), "--rules", self.rules("ineg(a) -> isub(0, a)"))
+        self.assertIn("OpISub", disassemble(output))
+
+    def test_an_unknown_option_or_target_is_an_error(self):
+        for flags, message in [((*VENDOR, "--option", "malli"), "did you mean 'mali'"),
+                               (("--target", "valhall"), "the targets are: bifrost")]:
+            done = attempt(HONE, "opt", *flags, "-", "-o", "-", stdin=shader(""))
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(message, done.stderr.decode())
+
+    def test_vendor_opcodes_are_selected_by_option_and_written_back(self):
+        module = shader("""w[0] = floatBitsToUint(clamp(F(0), -1.0, 1.0)); w[1] = floatBitsToUint(max(F(1), 0.0));
+                           w[2] = w[2] * w[3] + (w[4] << 2u);""")
+        self.assertNotRegex(printed(module, *VENDOR), "_mali|_agx")
+        self.assertEqual(re.findall(r"\w+_(?:mali|agx)", printed(module, *VENDOR, "--option", "mali")),
+                         ["fsat_signed_mali", "fclamp_pos_mali"])
+        self.assertIn("imadshl_agx", printed(module, *VENDOR, "--option", "agx"))
+        output = optimize(module, *VENDOR, "--option", "mali", "--option", "agx")
+        validate(output)
+        self.assertEqual(lavapipe.run(output, [float_word(-7), float_word(-7), 5, 6, 7])[:3], [float_word(-1), 0, 58])
+
+    def test_vendor_rules_are_proved(self):
+        verdicts = call(HONE, "prove", "--json", "--cache", self.folder / "cache", *VENDOR[:2], VENDOR[3])
+        self.assertEqual(set(re.findall(rb'"verdict":\s*"(\w+)"', verdicts)), {b"proved"})
+
+    def test_emitted_c_runs_its_pass_in_a_driver(self):
+        (self.folder / "pass.c").write_bytes(call(HONE, "rules", *VENDOR[:2], VENDOR[3], "--emit-c", "add_vendor"))
+        sanitizers = ["-fsanitize=" + os.environ["HONE_SANITIZE"]] if os.environ.get("HONE_SANITIZE") else []
+        compiler = re.search(r"CMAKE_C_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+        call(compiler, "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *sanitizers, "-I", ROOT / "include",
+             self.folder / "pass.c", ROOT / "examples/rules/driver.c", BUILD / "libhone.a", "-lm",
+             "-o", self.folder / "driver")
+        module = shader("w[0] = floatBitsToUint(max(F(0), 0.0));")
+        self.assertIn(b"fclamp_pos_mali", call(self.folder / "driver", stdin=module))
