@@ -1,6 +1,5 @@
 """Rules, opcodes and targets that are loaded at run time, through the command line and as generated C."""
 import os
-import random
 import re
 import struct
 

@@ -189,7 +189,7 @@ static void a_thousand_rules_leave_few_candidates(void **state) {
     for (unsigned i = 0; i < 1000; i++)
         size +=
             (size_t)snprintf(text + size, sizeof text - size,
-                             i % 2 ? "isub(a@32, %u) -> a\n" : "isub(imul(a@32, %u), varying b) -> a\n", i);
+                             i % 2 ? "isub(a@32, %u) -> a\n" : "isub(b, imul(a@32, %u)) -> a\n", i);
     hone_rules *rules;
     assert_int_equal(hone_rules_create(NULL, &rules, NULL), HONE_OK);
     assert_int_equal(hone_rules_add(rules, "many", text, size, NULL), HONE_OK);
