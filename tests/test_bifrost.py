@@ -89,7 +89,7 @@ class Bifrost(unittest.TestCase):
         just_past_a_tie = (1 << 60) + (1 << 36) + 1
         for n in just_past_a_tie, just_past_a_tie - 1, just_past_a_tie + (1 << 37) - 2, 12345:
             self.assertEqual(run(output, [-n, n], [0], 3)[:2], (single(-n), single(n)))
-        # A single would round this up to the next half, whichever way the driver then rounds.
+        # A single would round this up to a tie between two halves, and the tie would go up too.
         below_next = run(output, [0, 0], [1 + 2 ** -11 + 2 ** -10 - 2 ** -40], 3)[2]
         self.assertEqual(below_next, 1 + 2 ** -10)
 
