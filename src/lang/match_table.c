@@ -121,7 +121,7 @@ static bool same_step(const Flattener *f, const MatchTerm *a, const MatchTerm *b
 }
 
 static uint16_t add_step(Flattener *f, const Term *term) {
-    uint16_t operands[1 + MAX_COMPONENTS];
+    uint16_t operands[1 + MAX_COMPONENTS] = {0};
     size_t count = term->operand_count;
     for (size_t i = 0; i < count; i++)
         operands[i] = add_step(f, term->operands[i]);

@@ -122,9 +122,12 @@ static Facts modulo(Facts a, Facts b) {
     return with_range(rest, 0, MIN(a.most, b.most ? b.most - 1 : 0));
 }
 
+static Facts masked_count(Facts count, unsigned bits) {
+    return count.most < bits ? count : in_range(0, MIN(bits - 1, 63));
+}
+
 static Facts shift_left(Facts a, Facts count, unsigned bits) {
-    if (count.most >= bits)
-        count = in_range(0, bits - 1);
+    count = masked_count(count, bits);
     Facts shifted = count.least == count.most
                         ? with_bits(~(~a.zeros << count.most), a.ones << count.most)
                         : with_bits(width_mask(low_zeros(a) + (unsigned)count.least), 0);
@@ -133,8 +136,7 @@ static Facts shift_left(Facts a, Facts count, unsigned bits) {
 }
 
 static Facts shift_right(Facts a, Facts count, unsigned bits) {
-    if (count.most >= bits)
-        count = in_range(0, bits - 1);
+    count = masked_count(count, bits);
     Facts shifted = count.least == count.most ? with_bits(~(~a.zeros >> count.most), a.ones >> count.most)
                                               : with_bits(0, 0);
     return with_range(shifted, a.least >> count.most, a.most >> count.least);

@@ -239,7 +239,7 @@ static Ref build_op(Matcher *matcher, unsigned index, BaseType wanted) {
     BaseType sign =
         is_integer(base) && !op->result.bits ? base : operand_sign(matcher, step, op->sources[0].base);
 
-    Ref sources[MAX_SOURCES];
+    Ref sources[MAX_SOURCES] = {0};
     for (unsigned i = 0; i < op->source_count; i++) {
         unsigned operand = operands_of(matcher, step)[i];
         if (moves && !op->sources[i].bits) {
