@@ -135,7 +135,7 @@ static uint64_t literal_bits(const Expander *x, const Node *node, OpType type) {
         fail(x, "%s cannot be %s", node->is_float ? "a float literal" : "a number",
              node->is_float ? "an integer or a bool" : "a bool");
     uint64_t low = low_bits(node->value, type.bits);
-    if (node->value != low && node->value != sign_extended(low, type.bits))
+    if (node->value != low && node->value != sign_filled(low, type.bits))
         fail(x, "%s%llu does not fit in %u bits", negative ? "-" : "",
              (unsigned long long)magnitude_of(node->value, 64), type.bits);
     return low;

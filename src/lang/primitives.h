@@ -23,7 +23,7 @@ static inline bool top_bit(uint64_t a, unsigned bits) {
     return a >> (bits - 1) != 0;
 }
 
-static inline uint64_t sign_extended(uint64_t a, unsigned bits) {
+static inline uint64_t sign_filled(uint64_t a, unsigned bits) {
     uint64_t sign = (uint64_t)1 << (bits - 1);
     return (a ^ sign) - sign;
 }
@@ -93,7 +93,7 @@ BINARY(ult, a < b)
 BINARY(slt, (a < b) != top_bit(a ^ b, s.operand_bits))
 TERNARY(select, a ? b : c)
 UNARY(zext, a)
-UNARY(sext, low_bits(sign_extended(a, s.operand_bits), s.bits))
+UNARY(sext, low_bits(sign_filled(a, s.operand_bits), s.bits))
 UNARY(trunc, low_bits(a, s.bits))
 UNARY(bitcast, a)
 

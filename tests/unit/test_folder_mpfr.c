@@ -58,7 +58,7 @@ static void set_value(mpfr_ptr x, unsigned base, unsigned bits, uint64_t value) 
     if (base == BASE_FLOAT)
         set_float(x, value, bits);
     else if (base == BASE_INT)
-        mpfr_set_sj(x, (intmax_t)sign_extended(value, bits), MPFR_RNDN);
+        mpfr_set_sj(x, (intmax_t)sign_filled(value, bits), MPFR_RNDN);
     else
         mpfr_set_uj(x, base == BASE_BOOL ? value != 0 : value, MPFR_RNDN);
 }
