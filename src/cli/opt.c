@@ -16,7 +16,7 @@ static void time_pass(void *stats, const char *pass) {
     hn_stats_phase(stats, pass ? pass : "write");
 }
 
-static void trace_rewrite(void *stats, const char *file, unsigned line, const char *rule) {
+void hn_trace_rewrite(void *stats, const char *file, unsigned line, const char *rule) {
     (void)stats;
     fprintf(stderr, "%s:%u: %s\n", file, line, rule);
 }
@@ -31,7 +31,7 @@ void hn_optimize_file(const OptRequest *request, const char *input, const char *
     hone_options options = request->options;
     options.user = stats;
     options.on_pass = request->stats ? time_pass : NULL;
-    options.on_rewrite = request->trace ? trace_rewrite : NULL;
+    options.on_rewrite = request->trace ? hn_trace_rewrite : NULL;
     hone_buffer result;
     hone_message message;
     hn_stats_phase(stats, "read");

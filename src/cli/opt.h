@@ -48,6 +48,9 @@ bool hn_check_target_env(const char *name);
 // `rules` stays NULL if the request names none. The caller frees it, even after a failure.
 bool hn_load_opt_rules(const OptRequest *request, hone_rules **rules);
 
+// The on_rewrite of --trace.
+void hn_trace_rewrite(void *stats, const char *file, unsigned line, const char *rule);
+
 enum { MOST_PHASES = 32 };
 
 typedef struct OptStats {
