@@ -1,3 +1,4 @@
+// Verdicts go to standard output; progress, warnings and the summary to standard error.
 #include "cli/prove_report.h"
 
 #include <cjson/cJSON.h>

@@ -107,7 +107,7 @@ FOR_WIDE_VECTORS static void run_single(Primitive primitive, const uint64_t *res
     case PRIM_FLT: EACH_LANE(single_of_bits(a[i]) < single_of_bits(b[i]));
     case PRIM_FLE: EACH_LANE(single_of_bits(a[i]) <= single_of_bits(b[i]));
     case PRIM_SIGN_BIT: EACH_LANE(a[i] >> 31 & !float_is_nan(a[i], 32));
-    default: EACH_LANE((a[i] == b[i]) | (float_is_nan(a[i], 32) & float_is_nan(b[i], 32))); // EQ
+    default: EACH_LANE(bits_of_single(single_of_bits(a[i])) == bits_of_single(single_of_bits(b[i]))); // EQ
     }
 }
 

@@ -1,3 +1,4 @@
+// Names come from the rule, and values from evaluating the claim.
 #include "prove/example.h"
 
 #include "prove/search.h"

@@ -1,3 +1,4 @@
+// Workers take the next rule under one lock. The calling thread only waits and reports.
 #include "prove/pool.h"
 
 #include <pthread.h>

@@ -6,7 +6,11 @@
 #include "prove/reals.h"
 #include "prove/search.h"
 
-enum { MODE_COUNT = (FOLD_ROUND_TOWARD_ZERO | FOLD_FLUSH_TO_ZERO) + 1, CANCELLING_BATCHES = 16 };
+enum {
+    MODE_COUNT = (FOLD_ROUND_TOWARD_ZERO | FOLD_FLUSH_TO_ZERO) + 1,
+    MOST_CASES = 1 << 14,
+    CANCELLING_BATCHES = 16
+};
 
 // Once a rule cannot be proved, the rest of its cases are only given a chance to refute it.
 static const double SHORT_SHARE = 0.1;
@@ -30,8 +34,12 @@ typedef struct Proof {
 } Proof;
 
 static Finding decide(Proof *p, Ref goal, bool over_reals, double seconds) {
-    Question question = {&p->claim->formula,    goal, over_reals, seconds, p->inputs,
-                         p->claim->input_count, NULL};
+    Question question = {.formula = &p->claim->formula,
+                         .goal = goal,
+                         .over_reals = over_reals,
+                         .seconds = seconds,
+                         .inputs = p->inputs,
+                         .input_count = p->claim->input_count};
     Finding finding = hn_decide(&p->prover->tools, &question);
     if (question.solver_error)
         p->outcome.solver_error =
@@ -174,6 +182,8 @@ static void check_cases(Proof *p, double seconds) {
 static void run_proof(Failure *failure, void *context) {
     Proof *p = context;
     p->arena->failure = p->scratch.failure = failure;
+    if (hn_rule_case_count(p->rule) > MOST_CASES)
+        hn_fail(failure, HONE_ERROR_INVALID, "the rule stands for too many widths to prove; fix some with @");
     for (unsigned mode = 0; mode < MODE_COUNT; mode++)
         for (uint32_t i = 0; i < hn_rule_case_count(p->rule) && !(mode & ~p->rule->modes); i++)
             VECTOR_PUSH(p->arena, p->cases, (Case){i, mode, false});

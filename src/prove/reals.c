@@ -1,3 +1,5 @@
+// Over the reals a gate is the same, but may lack a value. A counterexample is evaluated in double precision,
+// and counts only if no comparison or rounding to an integer was close enough for an error to tip it.
 #include "prove/reals.h"
 
 #include <fenv.h>

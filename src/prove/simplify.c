@@ -31,6 +31,13 @@ static int exponent_of(const Formula *f, Ref ref) {
     return is_constant(f, ref) && value && !(value & (value - 1)) ? __builtin_ctzll(value) : -1;
 }
 
+// Constants go last, and the rest by digest, which does not depend on the order of making.
+static bool out_of_order(const Formula *f, Ref a, Ref b) {
+    if (is_constant(f, a) != is_constant(f, b))
+        return is_constant(f, a);
+    return gate_at(f, a).digest.low > gate_at(f, b).digest.low;
+}
+
 static Ref negative(Formula *f, Ref a) {
     return binary(f, PRIM_SUB, constant(f, gate_at(f, a).bits, 0), a);
 }
@@ -189,11 +196,10 @@ static Ref simplify_product(Formula *f, Gate gate) {
         return with_operand(f, gate, 0, first == second ? *a : unary(f, PRIM_FNEG, *a));
     }
     if (gate.primitive == PRIM_FMA && first != second) {
-        if (gate_at(f, *a).digest.low > gate_at(f, *b).digest.low)
-            a = b, b = &gate.operands[0];
-        Ref negated = unary(f, PRIM_FNEG, *a), kept = *b;
-        gate.operands[0] = negated;
-        gate.operands[1] = kept;
+        bool swap = out_of_order(f, *a, *b);
+        Ref negated = unary(f, PRIM_FNEG, swap ? *b : *a);
+        *b = swap ? *a : *b;
+        *a = negated;
         return hn_gate_verbatim(f, gate);
     }
     if (first || second)
@@ -320,13 +326,6 @@ static Rounding rounding_of(const Formula *f, Gate gate) {
     if (gate.rounding != ROUND_BY_MODE)
         return gate.rounding;
     return f->mode & FOLD_ROUND_TOWARD_ZERO ? ROUND_TOWARD_ZERO : ROUND_NEAREST;
-}
-
-// Constants go last, and the rest by digest, which does not depend on the order of making.
-static bool out_of_order(const Formula *f, Ref a, Ref b) {
-    if (is_constant(f, a) != is_constant(f, b))
-        return is_constant(f, a);
-    return gate_at(f, a).digest.low > gate_at(f, b).digest.low;
 }
 
 Ref hn_gate(Formula *formula, Gate gate) {

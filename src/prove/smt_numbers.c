@@ -62,8 +62,6 @@ bool hn_smt_integers(Encoder *e) {
     return true;
 }
 
-#define FLOOR(x) "(to_real (to_int " x "))"
-
 static const char *const real_patterns[PRIM_COUNT] = {
     [PRIM_SELECT] = "(ite $a $b $c)",
     [PRIM_FADD] = "(+ $a $b)",
@@ -72,9 +70,9 @@ static const char *const real_patterns[PRIM_COUNT] = {
     [PRIM_FLUSH] = "$a",
     [PRIM_FNEG] = "(- $a)",
     [PRIM_FABS] = "(ite (< $a 0.0) (- $a) $a)",
-    [PRIM_FLOOR] = FLOOR("$a"),
-    [PRIM_CEIL] = "(- " FLOOR("(- $a)") ")",
-    [PRIM_FTRUNC] = "(ite (< $a 0.0) (- " FLOOR("(- $a)") ") " FLOOR("$a") ")",
+    [PRIM_FLOOR] = "(to_real (to_int $a))",
+    [PRIM_CEIL] = "(to_real (- (to_int (- $a))))",
+    [PRIM_FTRUNC] = "(to_real (ite (< $a 0.0) (- (to_int (- $a))) (to_int $a)))",
     [PRIM_EQ] = "(= $a $b)",
     [PRIM_FEQ] = "(= $a $b)",
     [PRIM_FLT] = "(< $a $b)",

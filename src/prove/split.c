@@ -1,3 +1,5 @@
+// A case is the goal with a constant put for one gate, together with the condition that the gate has that
+// value.
 #include "prove/split.h"
 
 enum { MOST_SPLIT_GATES = 400, MOST_COUNT = 63 };

@@ -174,10 +174,10 @@ static void add_opcode(Check *check, unsigned index, unsigned bits) {
             const Binding *binding = claim->bindings.items[i];
             for (unsigned j = 0; j < binding->value.count; j++) {
                 Gate gate = gate_at(&claim->formula, binding->value.components[j]);
-                OpType type = {binding->variable->base, gate.bits, 0};
+                OpType type = {binding->variable->base, 0, 0};
                 if (gate.primitive == PRIM_SELECT) // a wide boolean
                     gate = gate_at(&claim->formula, gate.operands[0]);
-                inputs[gate.value] = sample_value(&check->random, type, 0);
+                inputs[gate.value] = sample_value(&check->random, type, gate.bits);
             }
         }
         add_sample(check, claim, inputs);
