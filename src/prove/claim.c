@@ -311,6 +311,27 @@ static bool depends_on(const Formula *f, const Value *value, Ref input) {
     return false;
 }
 
+static Ref is_extreme(Formula *f, Ref a) {
+    return either(f, float_equals(f, a, 0), is_infinite(f, a));
+}
+
+// Whether a step overflows or underflows, which rearranging is free to change.
+static Ref leaves_the_range(Formula *f, const Value *value) {
+    Words under = hn_gates_under(f, value->components, value->count);
+    Ref any = NEVER;
+    for (uint32_t i = 0; i < under.count; i++) {
+        Gate gate = gate_at(f, under.items[i]);
+        if ((gate.primitive < PRIM_FADD || gate.primitive > PRIM_F_TO_F) && gate.primitive < PRIM_LIBM1)
+            continue;
+        bool may_cancel = gate.primitive == PRIM_FADD || gate.primitive == PRIM_FMA;
+        Ref leaves = may_cancel ? is_infinite(f, under.items[i]) : is_extreme(f, under.items[i]);
+        for (unsigned j = 0; j < hn_gate_arity(gate); j++)
+            leaves = but_not(f, leaves, is_extreme(f, gate.operands[j]));
+        any = either(f, any, leaves);
+    }
+    return any;
+}
+
 // A term has cancelled if a variable that is not finite drops out, or if a NaN turns into a number. Merely
 // regrouping a sum can turn one into an infinity, so that counts only if no sum is left.
 static Ref build_cancels(Builder *b) {
@@ -336,6 +357,8 @@ static Ref build_cancels(Builder *b) {
     }
     Ref excused =
         choose(f, any_infinite, (b->rule->needs & NEEDS_NINF) != 0, (b->rule->needs & NEEDS_NNAN) != 0);
+    excused = either(f, excused, leaves_the_range(f, &claim->pattern));
+    excused = either(f, excused, leaves_the_range(f, &claim->replacement));
     return both(f, both(f, claim->guards, claim->differs), but_not(f, hidden, excused));
 }
 
