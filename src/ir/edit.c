@@ -82,7 +82,8 @@ unsigned hn_alu_width(const Module *m, Ref ref) {
 
 unsigned hn_default_permissions(const Module *m, Ref ref) {
     const Inst *inst = ir_at(m, ref);
-    Shape shapes[] = {type_shape(m, inst->type), ir_shape(m, inst->args[0])};
+    Ref type = ir_op(m, inst->type) == SpvOpTypeMatrix ? ir_arg(m, inst->type, 0) : inst->type;
+    Shape shapes[] = {type_shape(m, type), ir_shape(m, inst->args[0])};
     unsigned permissions = FLAG_PERMISSIONS;
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         if (shapes[i].base == BASE_FLOAT)

@@ -170,6 +170,8 @@ static Ref simplify_construct(Module *m, Ref ref) {
     if (!inst.arg_count || !type_is_plain(m, inst.type) || hn_type_length(m, inst.type) == 0)
         return NO_REF;
     Ref original = find_original(m, &inst);
+    if (!original && ir_op(m, inst.type) == SpvOpTypeMatrix)
+        original = hn_find_transpose(m, ref);
     if (original)
         return original;
     return type_shape(m, inst.type).bits ? hn_simplify_vector(m, ref)
@@ -234,6 +236,9 @@ Ref hn_simplify_composite(Module *m, Ref ref) {
                                                                             : NO_REF;
     case SpvOpVectorExtractDynamic:
     case SpvOpVectorInsertDynamic: return simplify_dynamic_lane(m, &inst);
+    case SpvOpVectorTimesMatrix:
+    case SpvOpMatrixTimesVector:
+    case SpvOpMatrixTimesMatrix: return hn_simplify_product(m, ref);
     case SpvOpCopyLogical:
     case SpvOpTranspose: return simplify_conversion(m, &inst);
     default: return NO_REF;

@@ -21,6 +21,10 @@ Ref hn_simplify_composite(Module *m, Ref ref);
 // vectors.c: the best single instruction for one that only moves a vector's components about.
 Ref hn_simplify_vector(Module *m, Ref ref);
 
+// matrices.c
+Ref hn_find_transpose(Module *m, Ref construct);
+Ref hn_simplify_product(Module *m, Ref ref);
+
 // memory.c
 typedef struct Write {
     Ref pointer;       // NO_REF for anywhere in the space

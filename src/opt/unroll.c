@@ -4,6 +4,7 @@
 //
 // While a loop is looked at, its phis' `copy` slots name its ARM and their `b` slots are their indices; the
 // slot `a` of each head inside it names its own head.
+#include "generated/alu_ops.h"
 #include "opt/passes.h"
 #include "opt/pointers.h"
 
@@ -166,11 +167,23 @@ static void make_copies(Candidate *c, size_t repeats) {
     ir_at(m, c->head)->op = OP_BLOCK;
 }
 
+static bool counts_in_steps(const Candidate *c) {
+    const Module *m = c->m;
+    const Inst *test = ir_at(m, ir_arg(m, c->test, 0));
+    for (unsigned i = 0; i < test->arg_count; i++)
+        if (is_own_phi(c, test->args[i]) &&
+            ir_op(m, ir_arg(m, c->repeat, m->slots[test->args[i]].b)) != OP_ALU(ALU_IADD) &&
+            ir_op(m, ir_arg(m, c->repeat, m->slots[test->args[i]].b)) != OP_ALU(ALU_ISUB))
+            return false;
+    return true;
+}
+
 // The most repeats for which the loop is to be unrolled.
 static size_t repeat_limit(const Optimizer *o, const Candidate *c, bool has_inner_loop) {
     size_t affordable = MIN(MAX_PASSES, o->growth / c->size);
     bool is_asked = head_control(c->m, c->head) & SpvLoopControlUnrollMask;
-    if (is_asked && !is_for_size(o) && !has_inner_loop && !c->has_other_exits)
+    // Any other loop keeps its request, for the driver, rather than make the module larger.
+    if (is_asked && !is_for_size(o) && !has_inner_loop && !c->has_other_exits && counts_in_steps(c))
         return affordable;
     return MIN(affordable, c->fixed_size / MAX(c->kept_size, 1));
 }

@@ -47,6 +47,13 @@ static void note_offset(Reader *r, Id *id, const uint32_t *words) {
     id->offset = (uint32_t)(words - r->words);
 }
 
+static void note_branch(Reader *r, uint32_t target) {
+    Id *id = id_at(r, target);
+    bool is_back_edge = id->offset && id->loop_merge;
+    r->has_joins |= id->is_branched_to && !id->is_merge && !is_back_edge;
+    id->is_branched_to = true;
+}
+
 // After this, every instruction is known to the grammar, inside the module, and long enough for the operands
 // that it must have. Returns how many there are.
 static size_t skim(Reader *r) {
@@ -72,8 +79,15 @@ static size_t skim(Reader *r) {
                 label->has_phis = true;
             break;
         case SpvOpLoopMerge:
+            id_at(r, words[1])->is_merge = id_at(r, words[2])->is_merge = true;
             if (label)
                 label->loop_merge = (uint32_t)(words - r->words);
+            break;
+        case SpvOpSelectionMerge: id_at(r, words[1])->is_merge = true; break;
+        case SpvOpBranch: note_branch(r, words[1]); break;
+        case SpvOpBranchConditional:
+            note_branch(r, words[2]);
+            note_branch(r, words[3]);
             break;
         case SpvOpFunction:
             if (function)

@@ -156,31 +156,78 @@ static Step jump(Reader *r, uint32_t label) {
     return (Step){STEP_TERMINATED, 0};
 }
 
-static Step start_case(Reader *r) {
+static const Case *enter_case(Reader *r) {
     Frame *frame = top_frame(r);
     const Case *next = &frame->cases[frame->next_case++];
     frame->arm = next->arm;
     open_scope(r);
     return_to_frame(r);
-    if (!next->is_block)
-        return take_edge(r, frame->header, next->label);
-    return (Step){STEP_READ, next->label};
+    return next;
+}
+
+static Step start_case(Reader *r) {
+    const Case *next = enter_case(r);
+    return next->is_block ? (Step){STEP_READ, next->label} : take_edge(r, top_frame(r)->header, next->label);
+}
+
+// The block that control goes on to at the same level of nesting, or 0 if it leaves that level.
+static uint32_t next_at_level(Reader *r, uint32_t block, uint32_t merge) {
+    const uint32_t *words = r->words + label_at(r, block)->offset;
+    for (words += length_of(words); words < r->function_end && opcode_of(words) != SpvOpLabel;
+         words += length_of(words)) {
+        unsigned op = opcode_of(words);
+        if (op == SpvOpSelectionMerge || op == SpvOpLoopMerge || op == SpvOpBranch)
+            return words[1];
+        if (op == SpvOpBranchConditional)
+            return words[label_at(r, words[2])->role.kind == ROLE_NONE && words[2] != merge ? 2 : 3];
+    }
+    return 0;
+}
+
+// The block at which the two arms meet before their merge block, or 0.
+static uint32_t find_join(Reader *r, uint32_t header, const uint32_t *branch, uint32_t merge) {
+    for (unsigned arm = 0; arm < 2; arm++) {
+        uint32_t stamp = header * 2 + arm;
+        for (uint32_t block = branch[2 + arm]; block && block != merge;
+             block = next_at_level(r, block, merge)) {
+            Id *id = label_at(r, block);
+            if (id->role.kind != ROLE_NONE || id->stamp == stamp)
+                break;
+            if (id->stamp == header * 2)
+                return block;
+            id->stamp = stamp;
+        }
+    }
+    return 0;
+}
+
+static Frame *open_two_arms(Reader *r, Ref condition, uint32_t header, uint32_t merge) {
+    Module *m = r->m;
+    Ref head = hn_ir_construct(m, OP_IF, condition);
+    hn_read_check(r, head);
+    Frame *frame = open_frame(r, head, header, merge);
+    frame->case_count = 2;
+    frame->cases = ARENA_NEW(&m->scratch, Case, 2);
+    frame->cases[0].arm = hn_ir_arm(m, head, 0);
+    frame->cases[1].arm = hn_ir_arm(m, frame->cases[0].arm, 0);
+    return frame;
 }
 
 static Step open_if(Reader *r, uint32_t block, const uint32_t *branch, const uint32_t *merge) {
     Module *m = r->m;
-    bool has_one_target = branch[2] == branch[3];
-    Ref head =
-        hn_ir_construct(m, OP_IF, has_one_target ? hn_const_bool(m, true) : hn_read_operand(r, branch[1]));
-    hn_read_check(r, head);
-    ir_literals(m, head)[HEAD_CONTROL] = merge ? merge[2] : 0;
-    Frame *frame = open_frame(r, head, block, merge ? merge[1] : 0);
-    frame->case_count = has_one_target ? 1 : 2;
-    frame->cases = ARENA_RAW(&m->scratch, Case, 2);
-    frame->cases[0] = (Case){.label = branch[2], .arm = hn_ir_arm(m, head, 0)};
-    frame->cases[1] = (Case){.label = branch[3], .arm = hn_ir_arm(m, frame->cases[0].arm, 0)};
-    if (has_one_target)
+    uint32_t end = merge ? merge[1] : 0;
+    uint32_t join = r->has_joins ? find_join(r, block, branch, end) : 0;
+    // Then the if ends where its arms meet, and lies in the arm of an `if (true)` that ends at the merge
+    // block.
+    if (join) {
+        open_two_arms(r, hn_const_bool(m, true), block, end)->case_count = 1;
         hn_ir_emit(m, SpvOpUnreachable, NO_REF, NULL, 0);
+        enter_case(r);
+    }
+    Frame *frame = open_two_arms(r, hn_read_operand(r, branch[1]), block, join ? join : end);
+    ir_literals(m, frame->head)[HEAD_CONTROL] = merge ? merge[2] : 0;
+    frame->cases[0].label = branch[2];
+    frame->cases[1].label = branch[3];
     return start_case(r);
 }
 

@@ -49,11 +49,23 @@ static bool decorates_member(unsigned op) {
     return op == SpvOpMemberDecorate || op == SpvOpMemberDecorateString || op == OPCODE_MEMBER_DECORATE_ID;
 }
 
+static bool has_annotation(const Module *m, const Id *target, const uint32_t *words) {
+    for (uint32_t at = target->first_annotation; at; at = m->annotations.items[at].next) {
+        const uint32_t *other = m->annotations.items[at].words;
+        if (other[0] == words[0] && memcmp(other + 2, words + 2, (length_of(words) - 2) * sizeof *words) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void decorate(Reader *r, Id *target, const uint32_t *words) {
     Module *m = r->m;
     unsigned op = opcode_of(words);
     unsigned decoration_at = decorates_member(op) ? 3 : 2;
     if (!note_decoration(r, target, words + decoration_at, decorates_member(op)))
+        return;
+    // Groups may repeat a decoration, which it is an error to spell out twice.
+    if (r->has_groups && has_annotation(m, target, words))
         return;
     if (op != SpvOpDecorateId && op != OPCODE_MEMBER_DECORATE_ID) {
         append_annotation(r, target, words, 0);
@@ -108,7 +120,7 @@ static void apply_group(Reader *r, const uint32_t *words) {
 
 void hn_read_annotation(Reader *r, const uint32_t *words) {
     switch (opcode_of(words)) {
-    case SpvOpDecorationGroup: break;
+    case SpvOpDecorationGroup: r->has_groups = true; break;
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate: apply_group(r, words); break;
     case SpvOpName:

@@ -23,13 +23,15 @@ typedef struct Id {
         struct {                 // a label
             uint32_t loop_merge; // the offset of its OpLoopMerge
             Role role;
+            uint32_t stamp; // of the last search for a join that passed it
         };
         struct { // a function
             uint32_t function_end, place;
         };
     };
     uint16_t flags; // from decorations
-    bool is_type : 1, is_forward : 1, has_phis : 1, is_linked : 1, has_fast_math : 1, visited : 1;
+    bool is_type : 1, is_forward : 1, has_phis : 1, is_merge : 1, is_branched_to : 1, is_linked : 1,
+        has_fast_math : 1, visited : 1;
 } Id;
 
 // A forward reference from a declaration.
@@ -62,6 +64,8 @@ typedef struct Reader {
     VECTOR(Callee) callees;
     Words references; // indices in `callees`
     Place place;
+    bool has_groups; // of decorations
+    bool has_joins;  // two branches go to one block that no merge instruction names
 
     // The function being read. A value's slot `a` is its scope, and `b` the variable that it leaves it in.
     Ref function, last_variable;
