@@ -230,8 +230,8 @@ static void put_native_forms(Generator *g) {
          entry++) {
         unsigned seen = 0;
         text_puts(&g->out, "{");
-        for (const SpirvForm *form = entry->forms.items; form < entry->forms.items + entry->forms.count;
-             form++) {
+        for (uint32_t i = 0; i < entry->forms.count; i++) {
+            const SpirvForm *form = &entry->forms.items[i];
             if (form->flags & FORM_SWAPPED || seen & 1U << form->flags)
                 continue;
             seen |= 1U << form->flags;

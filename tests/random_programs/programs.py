@@ -18,6 +18,9 @@ PAIR = Struct("Pair", (UINT, INT))
 WORDS = Struct("Words", (Array(UINT, 8), Vector(INT, 4), Vector(UINT, 2), PAIR, Array(PAIR, 2),
                          Array(Array(UINT, 4), 3)))
 REALS = Struct("Reals", (Matrix(4, 4), Matrix(2, 2), Vector(FLOAT, 4), Array(FLOAT, 8)))
+SPEC_OPERATIONS = {UINT: ("K0", "K0 * 3u - 7u", "K0 << K1", "K2 ? K0 : 9u", "uint(K1) % (K0 + 1u)", "~K0"),
+                   INT: ("K1", "-K1 / 2", "(K1 - 4) >> 1", "int(K2) + K1", "int(K0) ^ K1"),
+                   BOOL: ("K2", "!K2", "K1 - 3 < 0", "K0 > 2u != K2")}
 
 # Bindings 1 and 2 are one buffer, seen in two ways.
 HEADER = """#version 450
@@ -234,9 +237,12 @@ class Program(Expressions):
         found = []
         for spec_id, type_ in enumerate(self.pick((), (), (UINT, INT, BOOL))):
             self.spec[spec_id] = self.random.randrange(2 if type_ == BOOL else 7)
-            self.variables.append(Variable(f"K{spec_id}", type_, writable=False))
             found.append(statement(f"layout(constant_id = {spec_id}) const {type_.name} K{spec_id} = "
                                    f"{least_value(type_)};"))
+        # Through variables, since glslang and lavapipe both get vector operations on such constants wrong.
+        for type_, forms in SPEC_OPERATIONS.items() if self.spec else ():
+            self.variables.append(Variable(self.name("k"), type_, writable=False))
+            found.append(statement(f"{type_.name} {self.variables[-1].name} = {self.pick(*forms)};"))
         for _ in range(self.random.randrange(3)):
             variable = Variable(self.name("g"), self.some_type())
             self.variables.append(variable)
