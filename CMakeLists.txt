@@ -65,6 +65,9 @@ else()
   add_library(hone_shared SHARED $<TARGET_OBJECTS:hone_static>)
 endif()
 add_dependencies(hone_shared hone_static)
+if(NOT APPLE) # drops the tables that only the command line reads
+  target_link_options(hone_shared PRIVATE LINKER:--gc-sections)
+endif()
 set_target_properties(hone_shared PROPERTIES EXPORT_NAME shared VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 add_library(hone::shared ALIAS hone_shared)

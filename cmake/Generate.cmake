@@ -33,6 +33,9 @@ hone_generate(op_folders generated/op_folders.c)
 set_source_files_properties(${PROJECT_BINARY_DIR}/generated/op_folders.c PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O2;-fno-tree-vectorize>")
 
-file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*/*.rules)
+file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/simplify/*.rules
+     ${PROJECT_SOURCE_DIR}/rules/spirv/*.rules)
+file(GLOB target_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/targets/*.rules)
 hone_generate(rule_tables generated/rule_tables.c ${rule_files})
-hone_generate(rule_text generated/rule_text.c ${rule_files})
+hone_generate(rule_text generated/rule_text.c ${rule_files} ${target_files})
+hone_generate(target_text generated/target_text.c ${target_files})

@@ -77,13 +77,14 @@ static void add_rules(const Change *change) {
 static void add_target(const Change *change) {
     Arena *arena = &change->rules->arena;
     Text known = {.arena = arena};
-    for (const RuleFile *file = hn_rule_files; file < hn_rule_files + hn_rule_file_count; file++) {
-        if (file->target && strcmp(file->target, change->name) == 0) {
+    for (const RuleFile *file = hn_target_files; file->path; file++) {
+        const char *base_name = strrchr(file->path, '/') + 1;
+        const char *target = hn_arena_string(arena, base_name, strcspn(base_name, "."));
+        if (strcmp(target, change->name) == 0) {
             hn_rules_parse(&change->rules->set, file->path, file->text, file->size);
             return;
         }
-        if (file->target)
-            hn_text_printf(&known, "%s%s", known.chars.count ? ", " : "", file->target);
+        hn_text_printf(&known, "%s%s", known.chars.count ? ", " : "", target);
     }
     hn_fail(arena->failure, HONE_ERROR_USAGE, "there is no target '%s'; the targets are: %s", change->name,
             text_string(&known));

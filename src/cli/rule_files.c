@@ -6,8 +6,8 @@
 #include "cli/files.h"
 
 bool hn_read_rule_files(RuleSet *set, char *const *paths) {
-    for (uint32_t i = 0; i < hn_rule_file_count && !*paths; i++)
-        hn_rules_parse(set, hn_rule_files[i].path, hn_rule_files[i].text, hn_rule_files[i].size);
+    for (const RuleFile *file = hn_rule_files; file->path && !*paths; file++)
+        hn_rules_parse(set, file->path, file->text, file->size);
     for (; *paths; paths++) {
         size_t size;
         char *bytes = hn_read_file(*paths, &size);

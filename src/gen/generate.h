@@ -27,6 +27,7 @@ void generate_op_folders(Generator *g);
 void generate_op_text(Generator *g);
 void generate_rule_tables(Generator *g);
 void generate_rule_text(Generator *g);
+void generate_target_text(Generator *g);
 void generate_spirv_grammar(Generator *g);
 
 #endif

@@ -8,9 +8,13 @@ static const struct Subcommand {
     const char *name;
     void (*generate)(Generator *g);
 } subcommands[] = {
-    {"op_enum", generate_op_enum},     {"op_folders", generate_op_folders},
-    {"op_text", generate_op_text},     {"rule_tables", generate_rule_tables},
-    {"rule_text", generate_rule_text}, {"spirv_grammar", generate_spirv_grammar},
+    {"op_enum", generate_op_enum},
+    {"op_folders", generate_op_folders},
+    {"op_text", generate_op_text},
+    {"rule_tables", generate_rule_tables},
+    {"rule_text", generate_rule_text},
+    {"target_text", generate_target_text},
+    {"spirv_grammar", generate_spirv_grammar},
 };
 
 typedef struct Job {

@@ -5,12 +5,6 @@
 #include "gen/generate.h"
 #include "lang/match_table.h"
 
-static const char target_folder[] = "rules/targets/";
-
-static bool is_target(const char *path) {
-    return strncmp(shown_path(path), target_folder, strlen(target_folder)) == 0;
-}
-
 #define PUT_ARRAY(out, type, name, vector, item, ...)                                                        \
     do {                                                                                                     \
         hn_text_printf(out, "    .%s = (const %s[]){", #name, type);                                         \
@@ -32,13 +26,13 @@ static void put_tree(Text *out, const MatchArrays *a) {
 static void put_rules(Text *out, const MatchArrays *a) {
     text_puts(out, "    .rules = (const MatchRule[]){\n");
     for (const MatchRule *r = a->rules.items; r < a->rules.items + a->rules.count; r++)
-        hn_text_printf(out, "{%u,%u,%u,%u,%u,%u,%u,%d,%d,%u,%u,%u}, // %s:%u\n", r->terms, r->pattern_count,
-                       r->step_count, r->roots, r->guard_count, r->needs, r->modes, r->approx,
+        hn_text_printf(out, "{%u,%u,%u,%u,%u,%u,%u,%d,%d,%u,%u,%u}, // %s:%u\n", r->terms, r->operands,
+                       r->pattern_count, r->step_count, r->guard_count, r->needs, r->modes, r->approx,
                        r->gives_in_domain, r->file, r->text, r->line, a->strings.items + r->file, r->line);
     text_puts(out, "},\n    .terms = (const MatchTerm[]){\n");
     for (const MatchTerm *t = a->terms.items; t < a->terms.items + a->terms.count; t++)
-        hn_text_printf(out, "{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u},\n", t->kind, t->flags, t->base, t->widths,
-                       t->width_from, t->components, t->parent, t->slot, t->index, t->data);
+        hn_text_printf(out, "{%d,%d,%d,%d,%d,%u,%u},\n", t->kind, t->flags, t->widths, t->width_from,
+                       t->components, t->index, t->link);
     text_puts(out, "},\n");
     PUT_ARRAY(out, "uint16_t", operands, a->operands, "%u", a->operands.items[i]);
     PUT_ARRAY(out, "uint64_t", literals, a->literals, "%#" PRIx64, a->literals.items[i]);
@@ -62,8 +56,7 @@ void generate_rule_tables(Generator *g) {
     for (int i = 0; i < g->input_count; i++) {
         size_t size;
         const char *text = read_input(g, g->inputs[i], &size);
-        if (!is_target(g->inputs[i]))
-            hn_rules_parse(&set, shown_path(g->inputs[i]), text, size);
+        hn_rules_parse(&set, shown_path(g->inputs[i]), text, size);
     }
     if (set.warnings.count)
         hn_fail(g->arena->failure, HONE_ERROR_INVALID, "%s", set.warnings.items[0]);
@@ -72,22 +65,23 @@ void generate_rule_tables(Generator *g) {
     put_table(g, &set, "spirv");
 }
 
-void generate_rule_text(Generator *g) {
+static void put_files(Generator *g, const char *name) {
     Text *out = &g->out;
-    text_puts(out, "#include \"lang/rule.h\"\n\nconst RuleFile hn_rule_files[] = {\n");
+    hn_text_printf(out, "#include \"lang/rule.h\"\n\nconst RuleFile %s[] = {\n", name);
     for (int i = 0; i < g->input_count; i++) {
-        const char *path = shown_path(g->inputs[i]);
         size_t size;
         const char *text = read_input(g, g->inputs[i], &size);
-        hn_text_printf(out, "{\"%s\", ", path);
-        if (is_target(path))
-            hn_text_printf(out, "\"%.*s\", ", (int)strcspn(path + strlen(target_folder), "."),
-                           path + strlen(target_folder));
-        else
-            text_puts(out, "NULL, ");
-        text_puts(out, "(const char *)(const unsigned char[])");
+        hn_text_printf(out, "{\"%s\", (const char *)(const unsigned char[])", shown_path(g->inputs[i]));
         hn_text_c_bytes(out, text, size);
         hn_text_printf(out, ", %zu},\n", size);
     }
-    hn_text_printf(out, "};\nconst uint32_t hn_rule_file_count = %d;\n", g->input_count);
+    text_puts(out, "{NULL, NULL, 0},\n};\n");
+}
+
+void generate_rule_text(Generator *g) {
+    put_files(g, "hn_rule_files");
+}
+
+void generate_target_text(Generator *g) {
+    put_files(g, "hn_target_files");
 }

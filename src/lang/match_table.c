@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { WIDTH_RANKS = 5, UNSEEN = 0xff };
+enum { UNSEEN = 0xff };
 
 typedef struct Flattener {
     Arena *arena;
@@ -42,14 +42,22 @@ static uint32_t add_string(const Flattener *f, const char *string) {
     return start;
 }
 
-static uint32_t add_operands(const Flattener *f, const uint16_t *operands, size_t count) {
-    uint32_t start = f->out->operands.count;
-    for (size_t i = 0; i < count; i++)
-        VECTOR_PUSH(f->arena, f->out->operands, operands[i]);
-    return start;
+static uint16_t narrow_index(const Flattener *f, uint32_t index) {
+    if (index > UINT16_MAX)
+        hn_fail(f->arena->failure, HONE_ERROR_LIMIT,
+                "%s:%u: a pass may have %d literals, and a rule as many operands", f->rule->file,
+                f->rule->line, UINT16_MAX);
+    return (uint16_t)index;
 }
 
-static uint32_t add_literal(const Flattener *f, const Term *literal) {
+static uint16_t add_operands(const Flattener *f, const uint16_t *operands, size_t count) {
+    uint32_t start = f->out->operands.count - f->flat.operands;
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(f->arena, f->out->operands, operands[i]);
+    return narrow_index(f, start);
+}
+
+static uint16_t add_literal(const Flattener *f, const Term *literal) {
     uint64_t bits[WIDTH_RANKS] = {0};
     uint8_t widths[MAX_WIDTH_CLASSES];
     memcpy(widths, f->rule->widths, sizeof widths);
@@ -63,24 +71,28 @@ static uint32_t add_literal(const Flattener *f, const Term *literal) {
         start += WIDTH_RANKS;
     for (unsigned rank = 0; f->out->literals.count < start + WIDTH_RANKS; rank++)
         VECTOR_PUSH(f->arena, f->out->literals, bits[rank]);
-    return start;
+    return narrow_index(f, start / WIDTH_RANKS);
 }
 
 static MatchTerm flat_term(const Flattener *f, const Term *term, MatchKind kind) {
-    return (MatchTerm){.kind = (uint8_t)kind,
+    return (MatchTerm){.kind = kind,
                        .flags = term->flags,
-                       .base = term->base,
                        .widths = f->rule->widths[term->width],
                        .width_from = f->of_class[term->width],
                        .components = term->components,
                        .index = term->index};
 }
 
-// `operands` has room for the components after its first item.
-static size_t append_swizzle(const Term *term, uint16_t *operands) {
+static uint16_t add_swizzle(const Flattener *f, const Term *term) {
+    uint16_t components[MAX_COMPONENTS] = {0};
     for (unsigned i = 0; i < term->components; i++)
-        operands[1 + i] = term->swizzle[i];
-    return 1 + term->components;
+        components[i] = term->swizzle[i];
+    const uint16_t *own = &f->out->operands.items[f->flat.operands];
+    uint32_t count = f->out->operands.count - f->flat.operands;
+    for (uint32_t start = f->flat.guard_count + 1U; start + term->components <= count; start++)
+        if (memcmp(&own[start], components, term->components * sizeof *own) == 0)
+            return narrow_index(f, start);
+    return add_operands(f, components, term->components);
 }
 
 static void add_pattern(Flattener *f, const Term *term, uint8_t parent, uint8_t slot) {
@@ -97,15 +109,13 @@ static void add_pattern(Flattener *f, const Term *term, uint8_t parent, uint8_t 
     } else if (term->kind == TERM_OP) {
         flat = flat_term(f, term, MATCH_OP);
     } else if (term->kind == TERM_SWIZZLE) {
-        uint16_t operands[1 + MAX_COMPONENTS] = {0};
         flat = flat_term(f, term, MATCH_SWIZZLE);
-        flat.data = add_operands(f, operands, append_swizzle(term, operands));
+        flat.index = add_swizzle(f, term);
     } else {
         flat = flat_term(f, term, term->kind == TERM_FLOAT && isnan(term->real) ? MATCH_NAN : MATCH_LITERAL);
-        flat.data = add_literal(f, term);
+        flat.index = add_literal(f, term);
     }
-    flat.parent = parent;
-    flat.slot = slot;
+    flat.link = (uint16_t)(parent * MAX_SOURCES + slot);
     VECTOR_PUSH(f->arena, f->out->terms, flat);
     for (uint8_t i = 0; i < term->operand_count; i++)
         add_pattern(f, term->operands[i], self, i);
@@ -113,15 +123,14 @@ static void add_pattern(Flattener *f, const Term *term, uint8_t parent, uint8_t 
 
 static bool same_step(const Flattener *f, const MatchTerm *a, const MatchTerm *b, const uint16_t *operands,
                       size_t count) {
-    if (a->kind != b->kind || a->index != b->index || a->flags != b->flags || a->base != b->base ||
-        a->widths != b->widths || a->width_from != b->width_from || a->components != b->components)
-        return false;
-    return count ? memcmp(&f->out->operands.items[a->data], operands, count * sizeof *operands) == 0
-                 : a->data == b->data;
+    return a->kind == b->kind && a->index == b->index && a->flags == b->flags && a->widths == b->widths &&
+           a->width_from == b->width_from && a->components == b->components &&
+           memcmp(&f->out->operands.items[f->flat.operands + a->link], operands, count * sizeof *operands) ==
+               0;
 }
 
 static uint16_t add_step(Flattener *f, const Term *term) {
-    uint16_t operands[1 + MAX_COMPONENTS] = {0};
+    uint16_t operands[MAX_SOURCES] = {0};
     size_t count = term->operand_count;
     for (size_t i = 0; i < count; i++)
         operands[i] = add_step(f, term->operands[i]);
@@ -133,20 +142,20 @@ static uint16_t add_step(Flattener *f, const Term *term) {
         step = flat_term(f, term, MATCH_OP);
     } else if (term->kind == TERM_SWIZZLE) {
         step = flat_term(f, term, MATCH_SWIZZLE);
-        count = append_swizzle(term, operands);
+        step.index = add_swizzle(f, term);
     } else if (term->kind == TERM_WIDTH_OF && f->of_class[term->op_width] != UNSEEN) {
         step = flat_term(f, term, MATCH_WIDTH_OF);
         step.index = f->of_class[term->op_width];
     } else {
         step = flat_term(f, term, MATCH_LITERAL);
-        step.data = add_literal(f, term);
+        step.index = add_literal(f, term);
     }
     const MatchTerm *steps = &f->out->terms.items[f->flat.terms + f->flat.pattern_count];
     for (uint16_t i = 0; i < f->flat.step_count; i++)
         if (same_step(f, &steps[i], &step, operands, count))
             return i;
     if (count)
-        step.data = add_operands(f, operands, count);
+        step.link = add_operands(f, operands, count);
     VECTOR_PUSH(f->arena, f->out->terms, step);
     return f->flat.step_count++;
 }
@@ -156,6 +165,7 @@ static void add_rule(Flattener *f, const Rule *rule) {
     bool same_file = f->rule && f->rule->file == rule->file;
     f->rule = rule;
     f->flat = (MatchRule){.terms = out->terms.count,
+                          .operands = out->operands.count,
                           .guard_count = (uint16_t)rule->guard_count,
                           .needs = rule->needs,
                           .modes = rule->modes,
@@ -163,16 +173,17 @@ static void add_rule(Flattener *f, const Rule *rule) {
                           .gives_in_domain = rule->gives_in_domain,
                           .file = same_file ? f->flat.file : add_string(f, rule->file),
                           .line = rule->line};
-    f->flat.text = add_string(f, rule->text);
+    // Writing SPIR-V is never traced.
+    f->flat.text = add_string(f, strcmp(rule->pass, "spirv") == 0 ? "" : rule->text);
     memset(f->of_variable, UNSEEN, sizeof f->of_variable);
     memset(f->of_class, UNSEEN, sizeof f->of_class);
+    for (uint32_t i = 0; i <= rule->guard_count; i++)
+        VECTOR_PUSH(f->arena, out->operands, 0);
     add_pattern(f, rule->pattern, 0, 0);
-
-    uint16_t *roots = ARENA_RAW(f->arena, uint16_t, rule->guard_count + 1);
-    for (uint32_t i = 0; i < rule->guard_count; i++)
-        roots[i] = add_step(f, rule->guards[i]);
-    roots[rule->guard_count] = add_step(f, rule->replacement);
-    f->flat.roots = add_operands(f, roots, rule->guard_count + 1);
+    for (uint32_t i = 0; i <= rule->guard_count; i++) {
+        uint16_t step = add_step(f, i < rule->guard_count ? rule->guards[i] : rule->replacement);
+        out->operands.items[f->flat.operands + i] = step;
+    }
     out->max_steps = MAX(out->max_steps, f->flat.step_count);
     VECTOR_PUSH(f->arena, out->rules, f->flat);
 }

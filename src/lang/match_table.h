@@ -33,37 +33,40 @@ typedef struct MatchTest {
     uint32_t edges, mask; // a hash table with linear probing, whose free slots have KEY_NONE and the default
 } MatchTest;
 
+// What a term's `index` is depends on its kind.
 typedef enum MatchKind {
-    MATCH_VALUE,  // a variable; in a step, `index` is the pattern's term
-    MATCH_REPEAT, // the same value as the term `index`
-    MATCH_OP,
-    MATCH_SWIZZLE,  // the components follow the operand in `operands`
-    MATCH_LITERAL,  // `data` is where its bits at 1, 8, 16, 32 and 64 bits start in `literals`
+    MATCH_VALUE,    // a variable; in a step, the pattern's term
+    MATCH_REPEAT,   // the earlier term that has the same value
+    MATCH_OP,       // the opcode
+    MATCH_SWIZZLE,  // where its components start among the rule's operands
+    MATCH_LITERAL,  // its row in `literals`
     MATCH_NAN,      // only in a pattern
-    MATCH_WIDTH_OF, // the pattern's term `index`
+    MATCH_WIDTH_OF, // the pattern's term
 } MatchKind;
+
+enum { WIDTH_RANKS = 5 };
 
 // A pattern is its terms in preorder. Guards and the replacement are *steps*: terms whose operands are
 // earlier steps, with equal ones merged.
 typedef struct MatchTerm {
-    uint8_t kind;  // MatchKind
-    uint8_t flags; // TERM_
-    uint8_t base;
-    uint8_t widths;       // the legal ones
-    uint8_t width_from;   // if there are several, the term of the pattern that settles it
-    uint8_t components;   // 0: as many as the root
-    uint8_t parent, slot; // in a pattern
+    unsigned kind : 3;       // MatchKind
+    unsigned flags : 5;      // TERM_
+    unsigned widths : 8;     // the legal ones
+    unsigned width_from : 8; // if there are several, the term of the pattern that settles it
+    unsigned components : 8; // 0: as many as the root
     uint16_t index;
-    uint32_t data; // of a step with operands: where they start in `operands`
+    // In a pattern, MAX_SOURCES times its parent plus which operand it is. In a step, where its own start
+    // among the rule's operands.
+    uint16_t link;
 } MatchTerm;
 
 typedef struct MatchRule {
-    uint32_t terms; // the pattern, and then the steps
+    uint32_t terms, operands; // where its own start: the pattern, and then the steps
     uint16_t pattern_count, step_count;
-    uint32_t roots; // in `operands`: the step of each guard, and then the replacement's
-    uint16_t guard_count;
-    uint8_t needs, modes;
-    bool approx, gives_in_domain;
+    uint16_t guard_count; // its first operands are the step of each guard, and then the replacement's
+    uint8_t needs;
+    unsigned modes : 2;
+    bool approx : 1, gives_in_domain : 1;
     uint32_t file, text; // in `strings`
     uint32_t line;
 } MatchRule;
@@ -77,7 +80,7 @@ typedef struct MatchTable {
     const MatchRule *rules;
     const MatchTerm *terms;
     const uint16_t *operands;
-    const uint64_t *literals;
+    const uint64_t *literals; // rows of their bits at 1, 8, 16, 32 and 64 bits
     const char *strings;
 } MatchTable;
 
@@ -111,7 +114,7 @@ static inline uint32_t value_key(uint64_t bits) {
     return (uint32_t)((bits * 0x9e3779b97f4a7c15U) >> 34);
 }
 
-// Where a width's entry is among a literal's five.
+// Where a width's entry is in a literal's row.
 static inline unsigned width_rank(unsigned bits) {
     return bits == 1 ? 0 : (unsigned)__builtin_ctz(bits) - 2;
 }

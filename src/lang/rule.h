@@ -123,15 +123,14 @@ static inline bool term_is_literal(const Term *term) {
     return term->kind >= TERM_INTEGER;
 }
 
-// The files under rules/, which the generator embeds.
 typedef struct RuleFile {
     const char *path;
-    const char *target; // NULL for the rules that are always on
     const char *text;
     size_t size;
 } RuleFile;
 
-extern const RuleFile hn_rule_files[];
-extern const uint32_t hn_rule_file_count;
+// All the files under rules/, for the command line, and those under rules/targets/, which is all that the
+// library needs. Each list ends with a NULL path.
+extern const RuleFile hn_rule_files[], hn_target_files[];
 
 #endif

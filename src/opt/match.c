@@ -104,8 +104,7 @@ static bool matches_literal(const Matcher *matcher, const MatchTerm *term, Ref v
     if (!scalar)
         return false;
     uint64_t actual = const_bits(matcher->m, scalar);
-    return term->kind == MATCH_NAN ? float_is_nan(actual, bits)
-                                   : actual == matcher->table->literals[term->data + width_rank(bits)];
+    return term->kind == MATCH_NAN ? float_is_nan(actual, bits) : actual == literal_bits(matcher, term, bits);
 }
 
 static bool matches_swizzle(const Matcher *matcher, const MatchTerm *term, const Inst *inst) {
@@ -114,7 +113,7 @@ static bool matches_swizzle(const Matcher *matcher, const MatchTerm *term, const
         return false;
     // The pattern's vector is long enough for its components, so these are all of the first operand.
     for (unsigned i = 0; i < term->components; i++)
-        if (inst_literals(inst)[i] != matcher->table->operands[term->data + 1 + i])
+        if (inst_literals(inst)[i] != matcher->operands[term->index + i])
             return false;
     return true;
 }
@@ -207,8 +206,10 @@ static bool match_from(Matcher *matcher, unsigned index) {
     for (; index < matcher->rule->pattern_count; index++) {
         const MatchTerm *term = &matcher->pattern[index];
         if (index > 0) {
-            unsigned slot = term->slot < 2 ? term->slot ^ matcher->swapped[term->parent] : term->slot;
-            matcher->values[index] = ir_resolve(m, ir_arg(m, matcher->sources[term->parent], slot));
+            unsigned parent = term->link / MAX_SOURCES;
+            unsigned slot = term->link % MAX_SOURCES;
+            slot ^= slot < 2 && matcher->swapped[parent];
+            matcher->values[index] = ir_resolve(m, ir_arg(m, matcher->sources[parent], slot));
             matcher->sources[index] = source_of(m, matcher->values[index]);
         }
         if (++matcher->effort > MAX_EFFORT || !matches_term(matcher, index))
@@ -234,6 +235,7 @@ static bool try_candidates(Matcher *matcher, const MatchTable *table, const uint
         matcher->rule = rule;
         matcher->pattern = &table->terms[rule->terms];
         matcher->steps = matcher->pattern + rule->pattern_count;
+        matcher->operands = &table->operands[rule->operands];
         matcher->effort = 0;
         if (match_from(matcher, 0))
             return true;

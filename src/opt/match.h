@@ -27,6 +27,7 @@ typedef struct Matcher {
     // The rule in hand.
     const MatchRule *rule;
     const MatchTerm *pattern, *steps;
+    const uint16_t *operands;
     Ref values[MAX_PATTERN_TERMS];  // what each term of the pattern matched,
     Ref sources[MAX_PATTERN_TERMS]; // and the same without a bitcast
     bool swapped[MAX_PATTERN_TERMS];
@@ -57,6 +58,10 @@ static inline unsigned term_bits(const Matcher *matcher, const MatchTerm *term) 
     if (term->widths & (term->widths - 1))
         return ir_shape(matcher->m, matcher->values[term->width_from]).bits;
     return term->widths;
+}
+
+static inline uint64_t literal_bits(const Matcher *matcher, const MatchTerm *literal, unsigned bits) {
+    return matcher->table->literals[literal->index * WIDTH_RANKS + width_rank(bits)];
 }
 
 static inline unsigned term_components(const Matcher *matcher, const MatchTerm *term) {

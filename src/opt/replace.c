@@ -7,7 +7,7 @@
 #include "opt/match.h"
 
 static const uint16_t *operands_of(const Matcher *matcher, const MatchTerm *step) {
-    return &matcher->table->operands[step->data];
+    return &matcher->operands[step->link];
 }
 
 static const OpInfo *op_of(const Matcher *matcher, const MatchTerm *step) {
@@ -52,11 +52,10 @@ static const uint64_t *fold_step(Matcher *matcher, unsigned index) {
         const uint16_t *operands = operands_of(matcher, step);
         const uint64_t *vector = fold_step(matcher, operands[0]);
         for (unsigned i = 0; i < components; i++)
-            value->lanes[i] = vector[operands[1 + i]];
+            value->lanes[i] = vector[matcher->operands[step->index + i]];
     } else {
-        uint64_t bits = step->kind == MATCH_WIDTH_OF
-                            ? ir_shape(matcher->m, matcher->values[step->index]).bits
-                            : matcher->table->literals[step->data + width_rank(term_bits(matcher, step))];
+        uint64_t bits = step->kind == MATCH_WIDTH_OF ? ir_shape(matcher->m, matcher->values[step->index]).bits
+                                                     : literal_bits(matcher, step, term_bits(matcher, step));
         for (unsigned i = 0; i < components; i++)
             value->lanes[i] = bits;
     }
@@ -88,7 +87,7 @@ static Facts step_facts(Matcher *matcher, unsigned index, unsigned lane, BaseTyp
         return hn_facts_of_value(matcher->m, &matcher->facts, matcher->values[step->index]);
     const uint16_t *operands = operands_of(matcher, step);
     if (step->kind == MATCH_SWIZZLE)
-        return step_facts(matcher, operands[0], operands[1 + lane], base);
+        return step_facts(matcher, operands[0], matcher->operands[step->index + lane], base);
     const OpInfo *op = op_of(matcher, step);
     if (!facts_cover_op(op))
         return hn_facts_unknown(bits);
@@ -100,7 +99,7 @@ static Facts step_facts(Matcher *matcher, unsigned index, unsigned lane, BaseTyp
 }
 
 bool hn_guards_hold(Matcher *matcher) {
-    const uint16_t *guards = &matcher->table->operands[matcher->rule->roots];
+    const uint16_t *guards = matcher->operands;
     for (unsigned i = 0; i < matcher->rule->guard_count; i++) {
         const MatchTerm *guard = &matcher->steps[guards[i]];
         for (unsigned lane = term_components(matcher, guard); lane-- > 0;) {
@@ -114,7 +113,7 @@ bool hn_guards_hold(Matcher *matcher) {
 }
 
 static unsigned result_step(const Matcher *matcher) {
-    return matcher->table->operands[matcher->rule->roots + matcher->rule->guard_count];
+    return matcher->operands[matcher->rule->guard_count];
 }
 
 // Whether building the step, as a value of `base`, needs only types that the module may compute in.
@@ -264,10 +263,10 @@ static Ref build_swizzle(Matcher *matcher, const MatchTerm *step, BaseType wante
     if (ir_shape(m, vector).components == 1)
         return step->components == 1 ? vector : hn_ir_splat(m, vector, step->components);
     if (step->components == 1)
-        return hn_ir_extract(m, vector, operands[1]);
+        return hn_ir_extract(m, vector, matcher->operands[step->index]);
     uint32_t components[MAX_COMPONENTS];
     for (unsigned i = 0; i < step->components; i++)
-        components[i] = operands[1 + i];
+        components[i] = matcher->operands[step->index + i];
     return hn_ir_emit_with(m, SpvOpVectorShuffle, step_type(matcher, step, ir_shape(m, vector).base),
                            REFS(vector, vector), components, step->components);
 }

@@ -27,8 +27,8 @@ static void load(Suite *s, Failure *failure) {
     s->ops.arena = &s->arena;
     hn_op_set_add_builtin(&s->ops);
     s->set = (RuleSet){.arena = &s->arena, .ops = &hn_builtin_ops};
-    for (uint32_t i = 0; i < hn_rule_file_count; i++)
-        hn_rules_parse(&s->set, hn_rule_files[i].path, hn_rule_files[i].text, hn_rule_files[i].size);
+    for (const RuleFile *file = hn_rule_files; file->path; file++)
+        hn_rules_parse(&s->set, file->path, file->text, file->size);
     assert_int_equal(s->set.warnings.count, 0);
     assert_true(s->set.rules.count > 500);
 }
@@ -119,7 +119,7 @@ static void check_replacement(Suite *s, Program *p, Matcher *matcher, Ref root) 
         blame(s, p->rule, "the result differs");
 }
 
-static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table) {
+static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table, uint32_t position) {
     Program p = {.rule = rule, .lanes = 1 + pick(s, 4), .sign = pick(s, 2) ? BASE_INT : BASE_UINT};
     p.flags = rule->gives_in_domain ? FLAG_PERMISSIONS : EVERY_FLAG;
     program_start(&p, s->arena.failure);
@@ -131,8 +131,7 @@ static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table) {
     Matcher *matcher = ARENA_RAW(&p.m->scratch, Matcher, 1);
     hn_matcher_start(matcher, p.m, strcmp(rule->pass, "simplify") == 0 ? TO_SIMPLIFY : TO_LOWER,
                      table->max_steps);
-    bool fired =
-        hn_match(matcher, table, root) && strcmp(table->strings + matcher->rule->text, rule->text) == 0;
+    bool fired = hn_match(matcher, table, root) && matcher->rule == &table->rules[position];
     if (fired)
         check_replacement(s, &p, matcher, root);
     hn_module_destroy(p.m);
@@ -151,13 +150,15 @@ static void fire_every_rule(Failure *failure, void *context) {
     Suite *s = context;
     load(s, failure);
     MatchTable table = {0};
-    for (uint32_t i = 0; i < s->set.rules.count; i++) {
+    for (uint32_t i = 0, position = 0; i < s->set.rules.count; i++, position++) {
         const Rule *rule = &s->set.rules.items[i];
-        if (i == 0 || rule->pass != rule[-1].pass)
+        if (i == 0 || rule->pass != rule[-1].pass) {
             table = table_of(s, rule->pass);
+            position = 0;
+        }
         unsigned firings = 0;
         for (unsigned attempt = 0; attempt < MAX_ATTEMPTS && firings < FIRINGS; attempt++)
-            firings += try_to_fire(s, rule, &table);
+            firings += try_to_fire(s, rule, &table, position);
         if (!firings)
             blame(s, rule, "never fires");
     }
