@@ -54,6 +54,9 @@ endfunction()
 include(cmake/Generate.cmake)
 
 hone_sources(library_sources base lang ir opt spirv api)
+# The table languages are read rarely, so their code is built to be small.
+file(GLOB language_sources src/lang/op_*.c src/lang/rule*.c src/lang/match_*.c src/lang/lexer.c)
+set_source_files_properties(${language_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 add_library(hone_static STATIC ${library_sources} ${generated_sources})
 set_target_properties(hone_static PROPERTIES EXPORT_NAME hone)
 add_library(hone::hone ALIAS hone_static)

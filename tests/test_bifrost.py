@@ -39,15 +39,16 @@ def shader(body):
 
 
 def run(module, integers, reals, count):
-    buffers = [struct.pack(f"={len(integers)}q", *integers), struct.pack(f"={len(reals)}d", *reals), bytes(8 * count)]
-    return struct.unpack(f"={count}d", lavapipe.run_buffers(module, buffers)[2])
+    inputs = [struct.pack(f"={len(integers)}q", *integers), struct.pack(f"={len(reals)}d", *reals)]
+    return struct.unpack(f"={count}d", lavapipe.run_buffers(module, [*inputs, bytes(8 * count)])[2])
 
 
 def unsupported(module):
     """Read from the SPIR-V, which spells conversions and transcendentals just as the lowered IR does."""
     text = disassemble(module)
     widths = dict(re.findall(r"(%\w+) = OpType(?:Int|Float) (\d+)", text))
-    width = {value: int(widths[kind]) for value, kind in re.findall(r"(%\w+) = Op\w+ (%\w+)", text) if kind in widths}
+    types = re.findall(r"(%\w+) = Op\w+ (%\w+)", text)
+    width = {value: int(widths[kind]) for value, kind in types if kind in widths}
     found = re.findall("OpSNegate", text)
     for result, op, source in re.findall(r"(%\w+) = Op(\w*Convert\w*) %\w+ (%\w+)", text):
         steps = (1,) if op.startswith("Convert") else (0.5, 2)
@@ -74,18 +75,21 @@ class Bifrost(unittest.TestCase):
 
     def test_every_conversion_goes_a_step_at_a_time(self):
         pairs = [(source, result) for source in INTEGERS + FLOATS for result in INTEGERS + FLOATS]
-        module = shader("".join(f"o[{i}] = double({result}({source}({'r' if source in FLOATS else 'n'}[{i}])));"
+        buffer = dict.fromkeys(INTEGERS, "n") | dict.fromkeys(FLOATS, "r")
+        module = shader("".join(f"o[{i}] = double({result}({source}({buffer[source]}[{i}])));"
                                 for i, (source, result) in enumerate(pairs)))
         output = self.lowered(module)
         pick = random.Random(1)
         for _ in range(8):
             # Small enough to be exact and in range everywhere; only signed types see a negative value.
             signs = [1 if "u" in source + result else pick.choice((1, -1)) for source, result in pairs]
-            inputs = [sign * pick.randrange(128) for sign in signs], [sign * pick.randrange(508) / 4 for sign in signs]
+            inputs = ([sign * pick.randrange(128) for sign in signs],
+                      [sign * pick.randrange(508) / 4 for sign in signs])
             self.assertEqual(run(output, *inputs, len(pairs)), run(module, *inputs, len(pairs)))
 
     def test_conversions_from_64_bits_round_once(self):
-        output = self.lowered(shader("o[0] = float(n[0]); o[1] = float(uint64_t(n[1])); o[2] = float16_t(r[0]);"))
+        module = shader("o[0] = float(n[0]); o[1] = float(uint64_t(n[1])); o[2] = float16_t(r[0]);")
+        output = self.lowered(module)
         just_past_a_tie = (1 << 60) + (1 << 36) + 1
         for n in just_past_a_tie, just_past_a_tie - 1, just_past_a_tie + (1 << 37) - 2, 12345:
             self.assertEqual(run(output, [-n, n], [0], 3)[:2], (single(-n), single(n)))
@@ -110,5 +114,5 @@ class Bifrost(unittest.TestCase):
         self.assertNotRegex(disassemble(output), r"OpLogical|Op(Phi|CompositeExtract|VectorShuffle) %\w*bool")
         pick = random.Random(2)
         for _ in range(24):
-            inputs = [pick.randrange(-4, 8) for _ in "ij"], [pick.choice((0.0, 0.25, 2.0, -3.0)) for _ in "xy"]
+            inputs = pick.choices(range(-4, 8), k=2), pick.choices((0.0, 0.25, 2.0, -3.0), k=2)
             self.assertEqual(run(output, *inputs, 5), run(module, *inputs, 5))

@@ -96,8 +96,8 @@ class Language(FolderTest):
                          ["iadd(a, 0) -> a", "isub(a, 0) -> a"])
 
     def test_printed_rules_read_back_as_themselves(self):
-        clauses = ("option p, q, r\nfadd((a@32).x, once fneg(#b)) -> exact fneg(a.y) under ftz needs nsz, ninf"
-                   " when not (p or q) and r if flt(b, -0x1p3), true approx")
+        clauses = ("option p, q, r\nfadd((a@32).x, once fneg(#b)) -> exact fneg(a.y) under ftz"
+                   " needs nsz, ninf when not (p or q) and r if flt(b, -0x1p3), true approx")
         for printed in call(HONE, "rules"), call(HONE, "rules", "-", stdin=clauses.encode()):
             lines = [line.split("  //")[0] for line in printed.decode().splitlines() if " -> " in line]
             self.assertEqual(texts(printed.decode()), lines)

@@ -4,7 +4,8 @@ import re
 import struct
 
 import lavapipe
-from support import BUILD, HONE, ROOT, FolderTest, attempt, call, compile_text, disassemble, optimize, validate
+from support import (BUILD, HONE, ROOT, FolderTest, attempt, call, compile_text, disassemble, optimize,
+                     validate)
 
 VENDOR = ("--ops", ROOT / "examples/rules/vendor.ops", "--rules", ROOT / "examples/rules/vendor.rules")
 
@@ -43,7 +44,8 @@ class UserRules(FolderTest):
     def test_rules_that_never_stop_are_named(self):
         module = shader("w[0] = w[1] << 1u;")
         for text, message in [
-            ("ishl(a, 1) -> iadd(a, a)\ninot(a) -> a\niadd(a, a) -> ishl(a, 1)", r"undo each other: .*:[13], .*:[13]$"),
+            ("ishl(a, 1) -> iadd(a, a)\ninot(a) -> a\niadd(a, a) -> ishl(a, 1)",
+             r"undo each other: .*:[13], .*:[13]$"),
             ("pass late\nishl(a, 1) -> ior(ishl(a, 1), ishl(inot(a), 1))", r"its own result: .*my\.rules:2$"),
         ]:
             done = attempt(HONE, "opt", "--rules", self.rules(text), "-", "-o", "-", stdin=module, timeout=60)
@@ -62,7 +64,8 @@ class UserRules(FolderTest):
             self.assertIn(message, done.stderr.decode())
 
     def test_vendor_opcodes_are_selected_by_option_and_written_back(self):
-        module = shader("""w[0] = floatBitsToUint(clamp(F(0), -1.0, 1.0)); w[1] = floatBitsToUint(max(F(1), 0.0));
+        module = shader("""w[0] = floatBitsToUint(clamp(F(0), -1.0, 1.0));
+                           w[1] = floatBitsToUint(max(F(1), 0.0));
                            w[2] = w[2] * w[3] + (w[4] << 2u);""")
         self.assertNotRegex(printed(module, *VENDOR), "_mali|_agx")
         self.assertEqual(re.findall(r"\w+_(?:mali|agx)", printed(module, *VENDOR, "--option", "mali")),
@@ -70,18 +73,20 @@ class UserRules(FolderTest):
         self.assertIn("imadshl_agx", printed(module, *VENDOR, "--option", "agx"))
         output = optimize(module, *VENDOR, "--option", "mali", "--option", "agx")
         validate(output)
-        self.assertEqual(lavapipe.run(output, [float_word(-7), float_word(-7), 5, 6, 7])[:3], [float_word(-1), 0, 58])
+        words = lavapipe.run(output, [float_word(-7), float_word(-7), 5, 6, 7])
+        self.assertEqual(words[:3], [float_word(-1), 0, 58])
 
     def test_vendor_rules_are_proved(self):
         verdicts = call(HONE, "prove", "--json", "--cache", self.folder / "cache", *VENDOR[:2], VENDOR[3])
         self.assertEqual(set(re.findall(rb'"verdict":\s*"(\w+)"', verdicts)), {b"proved"})
 
     def test_emitted_c_runs_its_pass_in_a_driver(self):
-        (self.folder / "pass.c").write_bytes(call(HONE, "rules", *VENDOR[:2], VENDOR[3], "--emit-c", "add_vendor"))
+        source = call(HONE, "rules", *VENDOR[:2], VENDOR[3], "--emit-c", "add_vendor")
+        (self.folder / "pass.c").write_bytes(source)
         sanitizers = ["-fsanitize=" + os.environ["HONE_SANITIZE"]] if os.environ.get("HONE_SANITIZE") else []
         compiler = re.search(r"CMAKE_C_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
-        call(compiler, "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *sanitizers, "-I", ROOT / "include",
-             self.folder / "pass.c", ROOT / "examples/rules/driver.c", BUILD / "libhone.a", "-lm",
-             "-o", self.folder / "driver")
+        call(compiler, "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *sanitizers,
+             "-I", ROOT / "include", self.folder / "pass.c", ROOT / "examples/rules/driver.c",
+             BUILD / "libhone.a", "-lm", "-o", self.folder / "driver")
         module = shader("w[0] = floatBitsToUint(max(F(0), 0.0));")
         self.assertIn(b"fclamp_pos_mali", call(self.folder / "driver", stdin=module))
