@@ -28,7 +28,8 @@ void hn_module_create(Failure *failure, const hone_allocator *allocator, Module 
 }
 
 static void *copy_of(Module *m, const void *items, size_t size) {
-    return size ? memcpy(arena_alloc(&m->arena, size), items, size) : NULL;
+    void *copy = arena_alloc(&m->arena, size);
+    return size ? memcpy(copy, items, size) : copy;
 }
 
 #define OWN_VECTOR(m, vector)                                                                                \

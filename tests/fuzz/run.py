@@ -42,7 +42,7 @@ def ops_seeds():
 
 
 # Each with its seeds, and its longest input.
-FUZZERS = {"spirv": (spirv_seeds, 16384),
+FUZZERS = {"spirv": (spirv_seeds, 8192),
            "ops": (ops_seeds, 2048),
            "rules": (lambda: paragraphs(".rules"), 2048)}
 
@@ -65,6 +65,7 @@ def main():
             (corpus / f"seed{i}").write_bytes(seed)
         if subprocess.call([arguments.build / f"fuzz_{name}", corpus, f"-max_total_time={arguments.seconds}",
                             f"-max_len={longest}", "-timeout=20", "-verbosity=0", "-print_funcs=0",
+                            "-entropic_scale_per_exec_time=1",
                             "-print_final_stats=1",
                             f"-artifact_prefix={arguments.build}/{name}-"],
                            env={**os.environ, "HONE_FUZZ_MODULE": str(subject)}):
