@@ -13,7 +13,7 @@ static inline unsigned float_fraction_bits(unsigned bits) {
 }
 
 static inline uint64_t float_sign_mask(unsigned bits) {
-    return (uint64_t)1 << (bits - 1);
+    return (uint64_t)1 << (bits - 1) % 64;
 }
 
 static inline uint64_t float_infinity(unsigned bits) {

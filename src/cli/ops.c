@@ -185,7 +185,7 @@ static void describe_op(cJSON *object, const OpSet *set, unsigned index) {
 // Printing
 
 #define FOR_EACH_IN(item, object, key)                                                                       \
-    for (const cJSON *item = cJSON_GetObjectItem(object, key)->child; item; item = item->next)
+    for (const cJSON *(item) = cJSON_GetObjectItem(object, key)->child; (item); (item) = (item)->next)
 
 static const char *text_of(const cJSON *object, const char *key) {
     return cJSON_GetStringValue(cJSON_GetObjectItem(object, key));

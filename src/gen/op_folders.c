@@ -78,20 +78,22 @@ static unsigned widths_like(const OpInfo *op, const char *const *bodies, unsigne
     return group;
 }
 
-// Nearly all that is folded is 32-bit arithmetic in the default mode, so short bodies get a copy for that.
+// Nearly all that is folded has 32 bits, and is a scalar integer or a float in the default mode. A short body
+// gets a copy for that.
 static bool deserves_fast_copy(const OpInfo *op) {
     enum { SHORT_MEANING = 8 };
-    return (op->widths & 32) && !op->result.components && !(op->properties & OP_USES_LIBM) &&
-           op->result.base == BASE_FLOAT && op->meanings[width_index(32)]->node_count <= SHORT_MEANING;
+    return (op->widths & 32) && !op->result.components && !op->result.bits && !(op->properties & OP_USES_LIBM) &&
+           op->meanings[width_index(32)]->node_count <= SHORT_MEANING;
 }
 
 static const char *function_text(Arena *arena, const OpInfo *op) {
-    const char *bodies[WIDTH_COUNT] = {0};
+    const char *bodies[WIDTH_COUNT] = {"", "", "", "", ""};
     for (int bits = -1; (bits = op_next_width(op, bits)) >= 0;)
         bodies[width_index((unsigned)bits)] = body_text(arena, op, (unsigned)bits, (unsigned)bits);
     Text out = {.arena = arena};
     if (deserves_fast_copy(op))
-        hn_text_printf(&out, "    if (bits == 32 && !mode) %s    else\n", body_text(arena, op, 32, 0));
+        hn_text_printf(&out, "    if (__builtin_expect(bits == 32 && %s, 1)) %s    else\n",
+                       op->result.base == BASE_FLOAT ? "!mode" : "components == 1", body_text(arena, op, 32, 0));
     unsigned left = op->widths;
     do {
         unsigned first = left & -left, group = widths_like(op, bodies, first);

@@ -39,10 +39,8 @@ static char peek(const Lexer *lexer, size_t ahead) {
 }
 
 static bool looking_at(const Lexer *lexer, const char *text) {
-    for (size_t i = 0; text[i]; i++)
-        if (peek(lexer, i) != text[i])
-            return false;
-    return true;
+    size_t length = strlen(text);
+    return (size_t)(lexer->end - lexer->cursor) >= length && memcmp(lexer->cursor, text, length) == 0;
 }
 
 static bool at_line_end(const Lexer *lexer) {

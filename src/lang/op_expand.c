@@ -435,7 +435,8 @@ static Value combine(Expander *x, const Expr *expr, Value *arguments) {
     case EXPR_CONVERT: return convert(x, arguments[0], sized_type(x, expr->type, x->bits));
     case EXPR_HELPER: return inline_body(x, expr->helper->body, arguments, expr->count);
     case EXPR_OPCODE: return call_opcode(x, (unsigned)expr->value, arguments);
-    default: return call_function(x, expr->function, arguments);
+    case EXPR_FUNCTION: return call_function(x, expr->function, arguments);
+    default: return arguments[0]; // `expand` itself has dealt with variables
     }
 }
 
@@ -447,7 +448,7 @@ static Value expand(Expander *x, const Expr *expr, Value *variables) {
     x->expr = expr;
     step_in(x);
     Rounding outer = x->rounding;
-    if (expr->function && expr->function->kind == FUNCTION_ROUNDING)
+    if (expr->kind == EXPR_FUNCTION && expr->function->kind == FUNCTION_ROUNDING)
         x->rounding = (Rounding)expr->function->variant;
     Value arguments[MAX_SOURCES] = {0};
     for (uint32_t i = 0; i < expr->count; i++)

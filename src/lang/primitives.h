@@ -16,15 +16,15 @@ typedef struct PrimShape {
 } PrimShape;
 
 static inline uint64_t low_bits(uint64_t a, unsigned bits) {
-    return a & UINT64_MAX >> (64 - bits);
+    return a & UINT64_MAX >> (64 - bits) % 64;
 }
 
 static inline bool top_bit(uint64_t a, unsigned bits) {
-    return a >> (bits - 1) != 0;
+    return a >> (bits - 1) % 64 != 0;
 }
 
 static inline uint64_t sign_filled(uint64_t a, unsigned bits) {
-    uint64_t sign = (uint64_t)1 << (bits - 1);
+    uint64_t sign = (uint64_t)1 << (bits - 1) % 64;
     return (a ^ sign) - sign;
 }
 

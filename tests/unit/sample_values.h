@@ -13,7 +13,7 @@ static inline uint64_t next_random(uint64_t *state) {
 // Any bits, a few low ones, a few high ones, or a run of ones.
 static inline uint64_t sample_bits(uint64_t *state, unsigned bits) {
     uint64_t random = next_random(state), choice = next_random(state);
-    unsigned shift = (unsigned)(choice >> 8) % bits;
+    unsigned shift = (unsigned)((choice >> 32) * bits >> 32);
     switch (choice % 6) {
     case 0: return low_bits(random % 35, bits);
     case 1: return low_bits(random << shift, bits);
