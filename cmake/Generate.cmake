@@ -28,6 +28,8 @@ hone_generate(op_enum generated/alu_ops.h)
 hone_generate(spirv_grammar generated/spirv_grammar.c ${spirv_include}/spirv/unified1/spirv.core.grammar.json
               ${spirv_include}/spirv/unified1/extinst.glsl.std.450.grammar.json ${PROJECT_SOURCE_DIR}/src/ir/effects.txt)
 hone_generate(op_text generated/op_text.c)
+hone_generate(builder_header include/hone/builder_ops.h)
+hone_generate(builder_functions generated/builder_ops.c)
 hone_generate(op_folders generated/op_folders.c)
 # Its loops run 1 to 4 times, so vectorising them would only add code.
 set_source_files_properties(${PROJECT_BINARY_DIR}/generated/op_folders.c PROPERTIES COMPILE_OPTIONS

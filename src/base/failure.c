@@ -1,14 +1,7 @@
 #include "base/failure.h"
 
-#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-struct Failure {
-    jmp_buf unwind;
-    volatile hone_status status;
-    hone_message *message;
-};
 
 void hn_fail(Failure *failure, hone_status status, const char *format, ...) {
     if (failure->message) {

@@ -3,6 +3,8 @@
 #ifndef HONE_BASE_FAILURE_H
 #define HONE_BASE_FAILURE_H
 
+#include <setjmp.h>
+
 #include "hone/hone.h"
 
 #ifdef __GNUC__
@@ -11,7 +13,12 @@
 #define PRINTF_LIKE(format_index)
 #endif
 
-typedef struct Failure Failure;
+// Made by hn_try, and by the builder, whose calls are too many and too short to go through that.
+typedef struct Failure {
+    jmp_buf unwind;
+    volatile hone_status status;
+    hone_message *message;
+} Failure;
 
 _Noreturn void hn_fail(Failure *failure, hone_status status, const char *format, ...) PRINTF_LIKE(3);
 

@@ -25,6 +25,8 @@ void put_upper_case(Text *out, const char *name);
 void generate_op_enum(Generator *g);
 void generate_op_folders(Generator *g);
 void generate_op_text(Generator *g);
+void generate_builder_header(Generator *g);
+void generate_builder_functions(Generator *g);
 void generate_rule_tables(Generator *g);
 void generate_rule_text(Generator *g);
 void generate_target_text(Generator *g);

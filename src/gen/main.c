@@ -15,6 +15,8 @@ static const struct Subcommand {
     {"rule_text", generate_rule_text},
     {"target_text", generate_target_text},
     {"spirv_grammar", generate_spirv_grammar},
+    {"builder_header", generate_builder_header},
+    {"builder_functions", generate_builder_functions},
 };
 
 typedef struct Job {

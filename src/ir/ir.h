@@ -166,6 +166,8 @@ void hn_ir_need_slots(Module *m);
 
 bool hn_has_capability(const Module *m, uint32_t capability);
 void hn_require_capability(Module *m, uint32_t capability);
+// Adds the capability, if it is lacking, to compute at this width.
+void hn_require_width(Module *m, BaseType base, unsigned bits);
 void hn_require_extension(Module *m, const char *name);
 Ref hn_require_import(Module *m, const char *name);
 

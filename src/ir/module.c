@@ -97,6 +97,20 @@ void hn_require_capability(Module *m, uint32_t capability) {
     hn_ir_intern(m, SpvOpCapability, NO_REF, NULL, 0, &capability, 1);
 }
 
+void hn_require_width(Module *m, BaseType base, unsigned bits) {
+    if (hn_can_compute_in(m, base, bits))
+        return;
+    if (base == BASE_FLOAT) {
+        hn_require_capability(m, bits == 16 ? SpvCapabilityFloat16 : SpvCapabilityFloat64);
+        m->float_widths |= (uint8_t)bits;
+    } else {
+        hn_require_capability(m, bits == 8    ? SpvCapabilityInt8
+                                 : bits == 16 ? SpvCapabilityInt16
+                                              : SpvCapabilityInt64);
+        m->int_widths |= (uint8_t)bits;
+    }
+}
+
 static Ref intern_string(Module *m, unsigned op, const char *text) {
     size_t length = strlen(text);
     size_t word_count = length / sizeof(uint32_t) + 1;

@@ -4,6 +4,7 @@
 #include "generated/alu_ops.h"
 #include "opt/passes.h"
 #include "opt/rewrite.h"
+#include "opt/scalarize.h"
 
 enum { VERSION_1_4 = 0x10400 };
 
@@ -152,11 +153,16 @@ void hn_legalize(Module *m) {
     hn_ir_need_slots(m);
     Optimizer o = housekeeper(m);
     o.disabled &= ~(1U << PASS_PRUNE);
+    bool has_long_vectors = hn_has_long_vectors(m);
     for (uint32_t i = 0; i < m->functions.count; i++) {
         Ref function = m->functions.items[i];
+        if (has_long_vectors)
+            hn_scalarize(m, function, LONGEST_VULKAN_VECTOR);
         hn_lower_for_spirv(m, function);
+        if (has_long_vectors) // lowering makes more
+            hn_scalarize(m, function, LONGEST_VULKAN_VECTOR);
         bool has_breaks = false;
-        bool has_dead_code = legalize_operands(m, function, &has_breaks);
+        bool has_dead_code = legalize_operands(m, function, &has_breaks) || has_long_vectors;
         if (has_breaks && hn_legalize_exits(m, function)) {
             hn_promote(&o, function);
             has_dead_code = true;
@@ -165,4 +171,6 @@ void hn_legalize(Module *m) {
             hn_prune(&o, function);
         hn_arena_reset(&m->scratch);
     }
+    if (has_long_vectors)
+        hn_long_vectors_to_arrays(m);
 }

@@ -150,23 +150,9 @@ bool hn_replacement_is_allowed(const Matcher *matcher) {
     return uses_present_types(matcher, result, ir_shape(m, root).base);
 }
 
-static void require_width(Module *m, BaseType base, unsigned bits) {
-    if (hn_can_compute_in(m, base, bits))
-        return;
-    if (base == BASE_FLOAT) {
-        hn_require_capability(m, bits == 16 ? SpvCapabilityFloat16 : SpvCapabilityFloat64);
-        m->float_widths |= (uint8_t)bits;
-    } else {
-        hn_require_capability(m, bits == 8    ? SpvCapabilityInt8
-                                 : bits == 16 ? SpvCapabilityInt16
-                                              : SpvCapabilityInt64);
-        m->int_widths |= (uint8_t)bits;
-    }
-}
-
 static Ref step_type(const Matcher *matcher, const MatchTerm *step, BaseType base) {
     unsigned bits = term_bits(matcher, step);
-    require_width(matcher->m, base, bits);
+    hn_require_width(matcher->m, base, bits);
     return hn_type_numeric(matcher->m, base == BASE_BOOL ? BASE_UINT : base, bits,
                            term_components(matcher, step));
 }
