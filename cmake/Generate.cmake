@@ -31,9 +31,10 @@ hone_generate(op_text generated/op_text.c)
 hone_generate(builder_header include/hone/builder_ops.h)
 hone_generate(builder_functions generated/builder_ops.c)
 hone_generate(op_folders generated/op_folders.c)
-# Its loops run 1 to 4 times, so vectorising them would only add code.
-set_source_files_properties(${PROJECT_BINARY_DIR}/generated/op_folders.c PROPERTIES COMPILE_OPTIONS
-                            "$<$<NOT:$<CONFIG:Debug>>:-O2;-fno-tree-vectorize>")
+# Hundreds of tiny functions, with loops of 1 to 4 trips: vectorising or unwinding them only adds bytes.
+set_source_files_properties(
+  ${PROJECT_BINARY_DIR}/generated/op_folders.c ${PROJECT_BINARY_DIR}/generated/builder_ops.c PROPERTIES COMPILE_OPTIONS
+  "$<$<CONFIG:Release>:-O2;-fno-tree-vectorize;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 
 file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/simplify/*.rules
      ${PROJECT_SOURCE_DIR}/rules/spirv/*.rules)

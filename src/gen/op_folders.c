@@ -79,7 +79,7 @@ static unsigned widths_like(const OpInfo *op, const char *const *bodies, unsigne
 }
 
 // Nearly all that is folded has 32 bits, and is a scalar integer or a float in the default mode. A short body
-// gets a copy for that.
+// gets a copy for that, and the other opcodes are compiled for size.
 static bool deserves_fast_copy(const OpInfo *op) {
     enum { SHORT_MEANING = 8 };
     return (op->widths & 32) && !op->result.components && !op->result.bits && !(op->properties & OP_USES_LIBM) &&
@@ -145,10 +145,9 @@ void generate_op_folders(Generator *g) {
         while (strcmp(functions[same], functions[i]) != 0)
             same++;
         folder_names[i] = table->ops[same].name;
-        Location at = g->ops.entries.items[i].at;
         if (same == i)
-            hn_text_printf(&g->out, "\n// line %u of its file in ops/\nFOLDER(%s) {\n%s}\n",
-                           (unsigned)at.line, folder_names[i], functions[i]);
+            hn_text_printf(&g->out, "\n%sFOLDER(%s) {\n%s}\n",
+                           deserves_fast_copy(&table->ops[i]) ? "" : "__attribute__((cold)) ", folder_names[i], functions[i]);
     }
     put_table(&g->out, table, folder_names);
 }
