@@ -152,14 +152,20 @@ static void read_capability(Reader *r, uint32_t capability) {
     }
 }
 
-static Ref read_scalar_constant(Reader *r, const uint32_t *words) {
+static Ref read_scalar_type(Reader *r, const uint32_t *words, bool is_boolean) {
     Ref type = hn_read_type(r, words[1]);
-    unsigned op = opcode_of(words);
-    bool is_boolean = op != SpvOpConstant;
     unsigned type_op = ir_op(r->m, type);
     if (is_boolean ? type_op != SpvOpTypeBool : type_op != SpvOpTypeInt && type_op != SpvOpTypeFloat)
         hn_read_invalid(r, "the type does not fit the constant");
-    if (is_boolean)
+    if (!is_boolean && length_of(words) != (ir_literals(r->m, type)[0] > 32 ? 5 : 4))
+        hn_read_invalid(r, "the value does not fit the constant's width");
+    return type;
+}
+
+static Ref read_scalar_constant(Reader *r, const uint32_t *words) {
+    unsigned op = opcode_of(words);
+    Ref type = read_scalar_type(r, words, op != SpvOpConstant);
+    if (op != SpvOpConstant)
         return hn_const_scalar(r->m, type, op == SpvOpConstantTrue);
     return hn_const_scalar(r->m, type, words[3] | (length_of(words) > 4 ? (uint64_t)words[4] << 32 : 0));
 }
@@ -269,6 +275,8 @@ static void read_value(Reader *r, const uint32_t *words) {
     } else if (op == SpvOpConstantNull) {
         ref = hn_const_null(m, hn_read_type(r, words[1]));
     } else {
+        if (op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse)
+            read_scalar_type(r, words, op != SpvOpSpecConstant);
         ref = hn_read_carried(r, words);
         hn_read_check(r, ref);
         const Id *id = id_at(r, words[2]);

@@ -39,7 +39,10 @@ def compile_all(sources):
         support.attempt("glslc", "-c", "-g", f"--target-env={support.TARGET}", *[p.name for p in paths],
                         cwd=folder)
         outputs = [path.with_suffix(".comp.spv") for path in paths]
-        return [output.read_bytes() if output.exists() else None for output in outputs]
+        modules = [output.read_bytes() if output.exists() else None for output in outputs]
+    # If glslc crashes on one file, it never reaches the rest.
+    return [module or compile_all([source])[0] for module, source in zip(modules, sources)] \
+        if len(sources) > 1 else modules
 
 
 def without_lines(module):
