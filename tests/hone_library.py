@@ -16,12 +16,14 @@ class Buffer(ctypes.Structure):
 class Shader:
     """A module and its builder. `shader.fadd(x, y)` calls hone_fadd(b, x, y), and `if_` hone_if."""
 
-    def __init__(self, stage=COMPUTE):
+    def __init__(self, stage=COMPUTE, spirv=None):
         self.library = ctypes.CDLL(str(support.BUILD / "libhone.so"))
         self.library.hone_builder_create.restype = ctypes.c_void_p
         self.message = ctypes.create_string_buffer(512)
         self.module = ctypes.c_void_p()
-        self.check(self.library.hone_module_create(stage, None, ctypes.byref(self.module), self.message))
+        start, source = ("read", [spirv, ctypes.c_size_t(len(spirv))]) if spirv else ("create", [stage])
+        self.check(getattr(self.library, "hone_module_" + start)(*source, None, ctypes.byref(self.module),
+                                                                 self.message))
         self.builder = ctypes.c_void_p(self.library.hone_builder_create(self.module))
 
     def __getattr__(self, name):
@@ -49,10 +51,15 @@ class Shader:
         self.library.hone_buffer_free(ctypes.byref(out))
         return spirv
 
-    def finish(self):
+    def walk(self, name, *arguments):
+        return getattr(self.library, "hone_" + name)(self.module, *arguments)
+
+    def finish(self, scalarize=False):
         """The SPIR-V as built, and optimised."""
         try:
             self.check(self.library.hone_builder_finish(self.builder, self.message))
+            if scalarize:
+                self.check(self.walk("module_scalarize", self.message))
             as_built = self.write()
             self.check(self.library.hone_module_optimize(self.module, None, self.message))
             return as_built, self.write()

@@ -150,3 +150,40 @@ class BuiltShaders(unittest.TestCase):
         text = support.disassemble(self.valid(s)[1])
         for word in "OpKill ImplicitLod ExplicitLod OpImageRead OpImageWrite Flat DepthReplacing".split():
             self.assertIn(word, text)
+
+    def test_a_pass_on_a_shader_that_was_read(self):
+        source = """#version 450
+            layout(binding = 0) buffer Data { ivec4 a; uvec4 b; };
+            ivec4 less(ivec4 x, uvec4 y) { return x - ivec4(y).wzyx; }
+            void main() { for (int i = a.x; i > 0; i = i - 1) a = less(a, b >> i); }"""
+        original = support.compile_text(source, target="vulkan1.1")
+        s = Shader(spirv=original)
+        for function in s.walk("function", 0), s.walk("function", 1):
+            inst = function
+            while inst := s.walk("next", inst):
+                if s.walk("opcode", inst) == s.walk("find_opcode", b"isub"):
+                    s.cursor_before(inst)
+                    negated = s.iadd(s.inot(s.walk("operand", inst, 1)), s.uint(1))
+                    s.replace(inst, s.iadd(negated, s.walk("operand", inst, 0)))
+        edited, _ = modules = s.finish(scalarize=True)
+        self.assertNotRegex(support.disassemble(edited), "OpISub|OpIAdd %v")
+        words = [3, 10, 20, 30, 100, 200, 300, 400]
+        for module in modules:
+            support.validate(module, "vulkan1.1")
+            self.assertEqual(lavapipe.run(module, words), lavapipe.run(original, words))
+
+    def test_a_built_in_is_found_in_its_block(self):
+        source = "#version 450\nvoid main() { gl_Position = vec4(1); }"
+        s = Shader(spirv=support.compile_text(source, "vert", target="vulkan1.1"))
+        position = s.builtin(POSITION)
+        s.store(position, s.fneg(s.load(position)))
+        self.assertEqual(support.disassemble(self.valid(s)[1]).count("BuiltIn Position"), 1)
+
+    def test_scalars_of_a_width_that_was_only_stored(self):
+        source = """#version 450
+            #extension GL_EXT_shader_16bit_storage : require
+            layout(binding = 0) buffer Data { f16vec2 halves; };
+            void main() { halves = f16vec2(vec2(halves).yx * 2); }"""
+        for module in Shader(spirv=support.compile_text(source, target="vulkan1.1")).finish(scalarize=True):
+            support.validate(module, "vulkan1.1")
+            self.assertEqual(lavapipe.run(module, [0x40003c00]), [0x40004400])

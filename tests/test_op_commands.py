@@ -76,10 +76,23 @@ class Eval(support.FolderTest):
         self.assertIn("fn lerp", hone("ops", "--ops", self.folder / "my.ops", "quarter_way"))
 
     def test_a_mistake_in_a_file(self):
-        (self.folder / "my.ops").write_text("op f(x: int) -> int\n  = y")
-        done = support.attempt(support.HONE, "ops", "--ops", "my.ops", cwd=self.folder)
-        self.assertEqual(done.returncode, 1)
-        self.assertIn(b"my.ops:2:5: no variable 'y'", done.stderr)
+        for clauses, complaint in [("= y", b"my.ops:2:5: no variable 'y'"),
+                                   ('= x example "1 2"', b"my.ops:2:15: f takes 1 source")]:
+            (self.folder / "my.ops").write_text("op f(x: int) -> int\n  " + clauses)
+            done = support.attempt(support.HONE, "ops", "--ops", "my.ops", cwd=self.folder)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(complaint, done.stderr)
+
+    @unittest.skipIf(support.SANITIZED, "the sanitizers' frames are larger")
+    def test_deep_meanings_fit_a_small_stack(self):
+        for text in ("fn g(x) = x " + "fn g(x) = g(x) " * 200 + "op f(x: int) -> int = g(x)",
+                     "op f(x: int) -> int = x" + " + x" * 200,
+                     "op f0(x: int) -> int = x" + "".join(f" op f{n + 1}(x: int) -> int = f{n}(x)"
+                                                          for n in range(200))):
+            done = support.attempt("sh", "-c", 'ulimit -s 200; exec "$0" ops --ops -', support.HONE,
+                                   stdin=text.encode())
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(b"nests at most", done.stderr)
 
 
 class Ops(support.FolderTest):

@@ -80,7 +80,7 @@ HONE_API void hone_else(hone_builder *b, hone_value if_head);
 HONE_API hone_value hone_loop(hone_builder *b);
 // Puts the cursor after the construct.
 HONE_API void hone_end(hone_builder *b, hone_value head);
-// A value for after the if, chosen by the arm that ran.
+// A value for after the if, chosen by the arm that ran. That of an arm which jumps away may be 0.
 HONE_API hone_value hone_phi(hone_builder *b, hone_value if_head, hone_value if_true, hone_value if_false);
 
 // A jump ends its arm, so the cursor must be at the end of one, and must be moved before more is built.

@@ -39,6 +39,8 @@ static void create_module(Failure *failure, void *context) {
     hone_stage stage = creation->stage;
     if (stage != HONE_STAGE_VERTEX && stage != HONE_STAGE_FRAGMENT && stage != HONE_STAGE_COMPUTE)
         hn_fail(failure, HONE_ERROR_USAGE, "hone_module_create: %d is not a hone_stage", (int)stage);
+    if (creation->options.size < offsetof(hone_options, user) + sizeof(void *))
+        hn_fail(failure, HONE_ERROR_USAGE, "the options' size is not set; start from HONE_OPTIONS_INIT");
     hn_module_create(failure, &creation->options.allocator, &creation->m);
     Module *m = creation->m;
     m->rules = creation->options.rules;
@@ -64,7 +66,7 @@ hone_status hone_module_create(hone_stage stage, const hone_options *options, ho
                                hone_message *message) {
     Creation creation = {stage, HONE_OPTIONS_INIT, NULL};
     if (options)
-        memcpy(&creation.options, options, MIN(options->size, sizeof *options));
+        memcpy(&creation.options, options, MAX(MIN(options->size, sizeof *options), sizeof options->size));
     hone_status status = hn_try(create_module, &creation, message);
     if (status != HONE_OK)
         hn_module_destroy(creation.m);

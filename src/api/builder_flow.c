@@ -49,27 +49,31 @@ void hone_end(hone_builder *b, hone_value head) {
 }
 
 // An arm that jumps elsewhere gives the phi nothing, and its value may then be 0.
-static Ref build_phi(hone_builder *b, Ref head, const Ref *values) {
+static void give_to_phi(hone_builder *b, Ref arm, Ref value, Ref type, const char *what) {
+    Module *m = b->m;
+    Ref exit = arm_terminator(m, arm);
+    if (!is_exit_to(m, exit, head_end(m, label_head(m, arm))))
+        return;
+    ir_set_cursor(m, exit);
+    Ref checked = hn_checked_as(b, value, type, what);
+    unsigned count = ir_at(m, exit)->arg_count;
+    hn_ir_resize_args(m, exit, count + 1)[count] = checked;
+}
+
+static Ref build_phi(hone_builder *b, Ref head, Ref if_true, Ref if_false) {
     Module *m = b->m;
     Ref end = head_end(m, head);
-    Ref type = ir_type(m, hn_checked_value(b, values[0] ? values[0] : values[1], "the first value"));
+    Ref type = ir_type(m, hn_checked_value(b, if_true ? if_true : if_false, "the first value"));
     hn_checked_type(b, type, "the values' type");
-    FOR_EACH_ARM (m, arm, head) {
-        Ref exit = arm_terminator(m, arm);
-        if (is_exit_to(m, exit, end)) {
-            ir_set_cursor(m, exit);
-            Ref value = hn_checked_as(b, *values, type, arm == ir_next(m, head) ? "the first value" : "the second value");
-            unsigned count = ir_at(m, exit)->arg_count;
-            hn_ir_resize_args(m, exit, count + 1)[count] = value;
-        }
-        values++;
-    }
+    Ref first_arm = ir_next(m, head);
+    give_to_phi(b, first_arm, if_true, type, "the first value");
+    give_to_phi(b, arm_next(m, first_arm), if_false, type, "the second value");
     return hn_ir_phi(m, after_phis(m, end), type);
 }
 
 hone_value hone_phi(hone_builder *b, hone_value if_head, hone_value if_true, hone_value if_false) {
     BUILD_CALL(b, 0);
-    return build_phi(b, checked_head(b, if_head, OP_IF), (const Ref[]){if_true, if_false});
+    return build_phi(b, checked_head(b, if_head, OP_IF), if_true, if_false);
 }
 
 // `label` is NO_REF for a discard.

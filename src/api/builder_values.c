@@ -248,7 +248,7 @@ static void allow_derivative(hone_builder *b, unsigned index) {
 static Ref build_alu(hone_builder *b, unsigned index, const Ref *given) {
     Module *m = builder_emitter(b);
     const OpInfo *op = &m->ops->ops[index];
-    Ref sources[MAX_SOURCES];
+    Ref sources[MAX_SOURCES] = {0};
     Inference inference = {.components = 1};
     for (unsigned i = 0; i < op->source_count; i++) {
         sources[i] = given[i] < m->inst_count ? ir_resolve(m, given[i]) : NO_REF;

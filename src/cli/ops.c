@@ -139,14 +139,30 @@ static const char *plain_sources(Arena *arena, const OpInfo *op) {
     return text_string(&text);
 }
 
-static void describe_example(cJSON *array, Arena *arena, const OpInfo *op, const char *sources) {
+typedef struct Working {
+    Arena arena;
+    const OpInfo *op;
+    const char *sources;
+    cJSON *object;
+} Working;
+
+static void work_example(Failure *failure, void *context) {
+    Working *w = context;
+    w->arena.failure = failure;
     OpCall call;
-    hn_call_start(arena, &call, op, hn_usual_width(op), 0);
-    hn_call_add_sources(arena, &call, sources, false);
-    const char *answer = hn_call_answer(arena, &call);
-    cJSON *object = add_object(array);
-    cJSON_AddStringToObject(object, "sources", sources);
-    cJSON_AddStringToObject(object, "result", answer);
+    hn_call_start(&w->arena, &call, w->op, hn_usual_width(w->op), 0);
+    hn_call_add_sources(&w->arena, &call, w->sources, false);
+    cJSON_AddStringToObject(w->object, "sources", w->sources);
+    cJSON_AddStringToObject(w->object, "result", hn_call_answer(&w->arena, &call));
+}
+
+static void describe_example(cJSON *array, Arena *arena, const OpInfo *op, OpExample example) {
+    Working working = {.op = op, .sources = example.sources, .object = add_object(array)};
+    hone_message message;
+    hone_status status = hn_try(work_example, &working, &message);
+    hn_arena_free(&working.arena);
+    if (status != HONE_OK)
+        hn_fail_at(arena, example.at, "%s", message.text);
 }
 
 static const char *builder_text(Arena *arena, const OpInfo *op, const OpEntry *entry) {
@@ -177,9 +193,9 @@ static void describe_op(cJSON *object, const OpSet *set, unsigned index) {
         cJSON_AddStringToObject(object, "builder", builder_text(set->arena, op, entry));
     cJSON *examples = cJSON_AddArrayToObject(object, "examples");
     for (uint32_t i = 0; i < entry->examples.count; i++)
-        describe_example(examples, set->arena, op, entry->examples.items[i].sources);
+        describe_example(examples, set->arena, op, entry->examples.items[i]);
     if (!entry->examples.count)
-        describe_example(examples, set->arena, op, plain_sources(set->arena, op));
+        describe_example(examples, set->arena, op, (OpExample){plain_sources(set->arena, op), entry->at});
 }
 
 // Printing

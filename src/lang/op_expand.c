@@ -354,7 +354,9 @@ static Value inline_body(Expander *x, const Expr *body, const Value *arguments, 
     memcpy(variables, arguments, count * sizeof(Value));
     const Expr *site = x->expr, *outer_call = x->call;
     x->call = outer_call ? outer_call : site;
+    step_in(x); // this frame is as large as an expression's
     Value result = expand(x, body, variables);
+    x->depth--;
     x->expr = site;
     x->call = outer_call;
     return result;

@@ -187,8 +187,8 @@ static bool parse_clause(Parser *p, Draft *draft) {
             parse_form(p, draft);
         while (hn_lex_accept(lexer, ","));
     } else if (hn_lex_accept(lexer, "example")) {
-        OpExample example = {hn_lex_expect_kind(lexer, TOKEN_STRING, "sources in quotes").text};
-        VECTOR_PUSH(p->arena, draft->entry.examples, example);
+        Token sources = hn_lex_expect_kind(lexer, TOKEN_STRING, "sources in quotes");
+        VECTOR_PUSH(p->arena, draft->entry.examples, (OpExample){sources.text, sources.at});
     } else {
         return parse_property(p, draft) || parse_condition(p, draft);
     }

@@ -33,6 +33,7 @@ typedef struct Helper {
 
 typedef struct OpExample {
     const char *sources; // as `hone eval` takes them
+    Location at;
 } OpExample;
 
 typedef struct OpEntry {

@@ -5,7 +5,7 @@
 
 #include "lang/op_set.h"
 
-enum { MAX_VARIABLES = 48, MAX_EXPR_DEPTH = 100 };
+enum { MAX_VARIABLES = 48, MAX_EXPR_DEPTH = 64 };
 
 typedef enum ExprKind {
     EXPR_INTEGER,  // `value`

@@ -8,6 +8,12 @@ static bool is_vector(const Module *m, Ref value) {
     return ir_shape(m, value).components > 1;
 }
 
+// A module may be able to store and convert whole vectors of a width without computing in it.
+static void allow_taking_apart(Module *m, Ref vector) {
+    Shape shape = ir_shape(m, vector);
+    hn_require_width(m, (BaseType)shape.base, shape.bits);
+}
+
 // Component `lane` of `value`, from where it was made if that is near.
 static Ref component_of(Module *m, Ref value, uint32_t lane) {
     for (unsigned step = 0; step < MAX_LOOK_THROUGH && is_vector(m, value); step++) {
@@ -23,7 +29,10 @@ static Ref component_of(Module *m, Ref value, uint32_t lane) {
             lane -= ir_shape(m, *part).components;
         value = *part;
     }
-    return is_vector(m, value) ? hn_ir_extract(m, value, lane) : value;
+    if (!is_vector(m, value))
+        return value;
+    allow_taking_apart(m, value);
+    return hn_ir_extract(m, value, lane);
 }
 
 // `chosen` if `index` is `lane`, and otherwise `other`.
@@ -74,6 +83,7 @@ static bool needs_splitting(const Module *m, const Inst *inst, unsigned longest)
 
 static void split(Module *m, Ref ref) {
     unsigned components = ir_shape(m, ref).components;
+    allow_taking_apart(m, ref);
     Ref lanes[MAX_COMPONENTS];
     for (unsigned lane = 0; lane < components; lane++)
         lanes[lane] = scalar_lane(m, ref, lane);
