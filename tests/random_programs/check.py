@@ -1,4 +1,5 @@
 """Checks hone on one random program: each output must be valid, and must compute what the input does."""
+import contextlib
 import random
 import struct
 import subprocess
@@ -36,11 +37,12 @@ def compile_all(sources):
         paths = [Path(folder, f"{i}.comp") for i in range(len(sources))]
         for path, source in zip(paths, sources):
             path.write_text(source)
-        support.attempt("glslc", "-c", "-g", f"--target-env={support.TARGET}", *[p.name for p in paths],
-                        cwd=folder)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            support.attempt("glslc", "-c", "-g", f"--target-env={support.TARGET}", *[p.name for p in paths],
+                            cwd=folder, timeout=15)
         outputs = [path.with_suffix(".comp.spv") for path in paths]
         modules = [output.read_bytes() if output.exists() else None for output in outputs]
-    # If glslc crashes on one file, it never reaches the rest.
+    # If glslc crashes or hangs on one file, it never reaches the rest.
     return [module or compile_all([source])[0] for module, source in zip(modules, sources)] \
         if len(sources) > 1 else modules
 
