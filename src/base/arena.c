@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 256 << 10, FIRST_VECTOR_CAPACITY = 16 };
+enum { FIRST_CHUNK = 32 << 10, LARGEST_CHUNK = 256 << 10, FIRST_VECTOR_CAPACITY = 16 };
 
 struct ArenaBlock {
     ArenaBlock *previous, *next;
@@ -32,7 +32,7 @@ void *hn_arena_resize(Arena *arena, void *block, size_t size) {
 }
 
 void *hn_arena_refill(Arena *arena, size_t size) {
-    size_t chunk_size = MIN(MAX(arena->chunk_size * 2, FIRST_CHUNK), LARGEST_CHUNK);
+    size_t chunk_size = MAX(MIN(arena->chunk_size * 2, LARGEST_CHUNK), FIRST_CHUNK);
     if (size > chunk_size / 2)
         return hn_arena_resize(arena, NULL, size);
     char *chunk = hn_arena_resize(arena, NULL, chunk_size);
@@ -66,8 +66,10 @@ void hn_arena_reset(Arena *arena) {
     arena->cursor -= arena->chunk_size - arena->room;
     arena->room = arena->chunk_size;
     ASAN_POISON_MEMORY_REGION(arena->cursor, arena->room);
-    free_blocks_except(arena, (ArenaBlock *)(void *)arena->cursor - 1);
-    *arena->blocks = (ArenaBlock){0};
+    ArenaBlock *kept = (ArenaBlock *)(void *)arena->cursor - 1;
+    if (kept->previous || kept->next)
+        free_blocks_except(arena, kept);
+    *kept = (ArenaBlock){0};
 }
 
 void *hn_buffer_allocate(const Arena *arena, hone_buffer *buffer, size_t size) {

@@ -162,10 +162,12 @@ static void put_liftings(Tables *t, const char *name, bool is_glsl) {
 }
 
 static void put_operand_summary(Tables *t, const cJSON *operands) {
+    unsigned count = 0;
     unsigned required = 0;
     unsigned leading_ids = 0;
     bool has_literal = false;
-    bool ids_first = true;
+    bool is_ids_then_integers = true;
+    bool is_class_then_ids = true;
     const cJSON *operand;
     cJSON_ArrayForEach(operand, operands) {
         const char *kind = string_at(operand, "kind");
@@ -177,12 +179,16 @@ static void put_operand_summary(Tables *t, const cJSON *operands) {
         required += !quantifier;
         if (is_id(kind) && !has_literal)
             leading_ids = quantifier == '*' ? UINT16_MAX : leading_ids + 1;
-        ids_first = ids_first &&
-                    (is_id(kind) ? !has_literal : is(kind, "LiteralInteger") || is(kind, "LiteralString"));
+        is_ids_then_integers &= is_id(kind) ? !has_literal : is(kind, "LiteralInteger");
+        is_class_then_ids &= count++ ? is_id(kind) : is(kind, "StorageClass");
         has_literal |= !is_id(kind);
     }
-    hn_text_printf(&t->grammars, ", .required = %u, .leading_ids = %u, .ids_first = %d", required,
-                   leading_ids, ids_first);
+    const char *layout = !has_literal           ? "OTHER"
+                         : is_ids_then_integers ? "IDS_THEN_INTEGERS"
+                         : is_class_then_ids    ? "STORAGE_CLASS_THEN_IDS"
+                                                : "OTHER";
+    hn_text_printf(&t->grammars, ", .required = %u, .leading_ids = %u, .layout = LAYOUT_%s", required,
+                   leading_ids, layout);
 }
 
 static void put_placement(Tables *t, const char *name, const char *class) {
@@ -226,22 +232,24 @@ static void add_instructions(Tables *t, const cJSON *grammar, const char *set) {
 
 static void put_native_forms(Generator *g) {
     text_puts(&g->out, "const NativeForms hn_native_forms[] = {\n");
-    for (const OpEntry *entry = g->ops.entries.items; entry < g->ops.entries.items + g->ops.entries.count;
-         entry++) {
+    for (uint32_t op = 0; op < g->ops.entries.count; op++) {
+        const OpEntry *entry = &g->ops.entries.items[op];
         unsigned seen = 0;
+        unsigned missing_widths = 0;
         text_puts(&g->out, "{");
         for (uint32_t i = 0; i < entry->forms.count; i++) {
             const SpirvForm *form = &entry->forms.items[i];
             if (form->flags & FORM_SWAPPED || seen & 1U << form->flags)
                 continue;
             seen |= 1U << form->flags;
-            hn_text_printf(&g->out, ".%s = %s%s, ",
-                           form->flags & FORM_BOOL    ? "boolean"
-                           : form->flags & FORM_TOTAL ? "total"
-                                                      : "plain",
-                           form->is_glsl ? "GLSL_FORM + GLSLstd450" : "Spv", form->name);
+            missing_widths |= form->flags & FORM_BOOL ? 0 : g->ops.table.ops[op].widths & ~form->widths;
+            const char *role = form->flags & FORM_BOOL    ? "boolean"
+                               : form->flags & FORM_TOTAL ? "total"
+                                                          : "plain";
+            hn_text_printf(&g->out, ".%s = %s%s, ", role, form->is_glsl ? "GLSL_FORM + GLSLstd450" : "Spv",
+                           form->name);
         }
-        text_puts(&g->out, seen ? "},\n" : "0},\n");
+        hn_text_printf(&g->out, ".missing_widths = %u},\n", missing_widths);
     }
     text_puts(&g->out, "};\n");
 }

@@ -141,7 +141,7 @@ void hn_ir_clone(Module *m, Ref first, Ref last) {
     Ref first_copy = m->inst_count;
     for (Ref ref = first, done = NO_REF; done != last; done = ref, ref = ir_next(m, ref)) {
         const Inst *original = ir_at(m, ref);
-        Ref copy = hn_ir_new(m, original->op, original->type, original->arg_count, original->literal_count);
+        Ref copy = ir_new(m, original->op, original->type, original->arg_count, original->literal_count);
         m->slots[ref].copy = copy;
         m->slots[copy].uses = m->slots[ref].uses;
     }

@@ -2,34 +2,18 @@
 #include "generated/alu_ops.h"
 #include "ir/ir.h"
 
-enum { MAX_OPERANDS = 0xFFFF - 3 }; // what one SPIR-V instruction can hold
-
-static Ref *new_operands(Module *m, size_t count) {
-    if (count > MAX_OPERANDS)
-        hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "an instruction is past the limit of %d operands",
-                MAX_OPERANDS);
-    return ARENA_RAW(&m->arena, Ref, count);
+void hn_ir_fail_operands(const Module *m) {
+    hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "an instruction is past the limit of %d operands",
+            MAX_OPERANDS);
 }
 
 Ref hn_ir_new(Module *m, unsigned op, Ref type, size_t arg_count, size_t literal_count) {
-    if (m->inst_count == m->inst_capacity)
-        hn_ir_reserve(m, 1);
-    Ref *args = new_operands(m, arg_count + literal_count);
-    Ref ref = m->inst_count++;
-    m->insts[ref] = (Inst){.op = (uint16_t)op,
-                           .type = type,
-                           .args = args,
-                           .arg_count = (uint16_t)arg_count,
-                           .literal_count = (uint16_t)literal_count,
-                           .place = m->place};
-    if (m->slots)
-        m->slots[ref] = (Slot){0};
-    return ref;
+    return ir_new(m, op, type, arg_count, literal_count);
 }
 
 Ref hn_ir_emit_with(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
                     const uint32_t *literals, size_t literal_count) {
-    Ref ref = hn_ir_new(m, op, type, arg_count, literal_count);
+    Ref ref = ir_new(m, op, type, arg_count, literal_count);
     uint32_t *operands = ir_at(m, ref)->args;
     for (size_t i = 0; i < arg_count; i++) {
         operands[i] = args[i];
@@ -131,7 +115,7 @@ Ref *hn_ir_resize_args(Module *m, Ref ref, size_t arg_count) {
     Inst *inst = ir_at(m, ref);
     Ref *args = inst->args;
     if (arg_count > inst->arg_count) {
-        args = new_operands(m, arg_count + inst->literal_count);
+        args = ir_new_operands(m, arg_count + inst->literal_count);
         for (unsigned i = 0; i < inst->arg_count; i++)
             args[i] = inst->args[i];
     }
@@ -148,13 +132,10 @@ void hn_ir_replace(Module *m, Ref ref, Ref value) {
     // A value that may differ between invocations does so under either name.
     if (inst->flags & FLAG_NON_UNIFORM && !ir_has(m, value, FLAG_GLOBAL))
         ir_at(m, value)->flags |= FLAG_NON_UNIFORM;
-    if (m->slots) {
+    if (m->slots)
         m->slots[value].uses += m->slots[ref].uses;
-        for (unsigned i = 0; i < inst->arg_count; i++)
-            m->slots[inst->args[i]].uses -= m->slots[inst->args[i]].uses != 0;
-    }
     if (!(inst->flags & FLAG_GLOBAL))
-        ir_unlink(m, ref, ref);
+        ir_remove(m, ref);
     inst->op = OP_REPLACED;
     inst->replacement = value;
 }

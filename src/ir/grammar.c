@@ -2,15 +2,6 @@
 
 #include "generated/alu_ops.h"
 
-const Enumerant *hn_find_enumerant(const Enumeration *enumeration, uint32_t value) {
-    const Enumerant *items = hn_enumerants + enumeration->first;
-    // Values are nearly dense at first, so the one wanted is at or just before its own index.
-    for (uint32_t at = MIN(value + (uint64_t)1, enumeration->count); at && items[at - 1].value >= value; at--)
-        if (items[at - 1].value == value)
-            return &items[at - 1];
-    return NULL;
-}
-
 static uint32_t take_literal(OperandWalk *walk) {
     uint32_t word = walk->words[walk->only_literals ? walk->literals_seen : walk->at];
     if (walk->is_id)
@@ -22,8 +13,9 @@ static uint32_t take_literal(OperandWalk *walk) {
 
 static void walk_list(OperandWalk *walk, OperandList operands);
 
-static void walk_enumerant(OperandWalk *walk, const Enumeration *enumeration, uint32_t value) {
-    const Enumerant *enumerant = hn_find_enumerant(enumeration, value);
+static void walk_enumerant(OperandWalk *walk, unsigned kind, uint32_t value) {
+    const Enumeration *enumeration = &hn_enumerations[kind - KIND_FIRST_ENUM];
+    const Enumerant *enumerant = find_enumerant(kind, value);
     if (enumerant) {
         walk_list(walk, enumerant->parameters);
     } else if (!walk->unknown && !enumeration->is_open) {
@@ -71,10 +63,10 @@ static void walk_operand(OperandWalk *walk, unsigned kind) {
     const Enumeration *enumeration = &hn_enumerations[kind - KIND_FIRST_ENUM];
     uint32_t value = take_literal(walk);
     if (!enumeration->is_mask)
-        walk_enumerant(walk, enumeration, value);
+        walk_enumerant(walk, kind, value);
     else
         for (; value; value &= value - 1)
-            walk_enumerant(walk, enumeration, value & (~value + 1));
+            walk_enumerant(walk, kind, value & (~value + 1));
 }
 
 static void walk_list(OperandWalk *walk, OperandList operands) {
@@ -120,8 +112,11 @@ unsigned hn_native_form(const Module *m, Ref ref) {
     if (inst->op >= OP_ALU(ALU_COUNT))
         return NO_FORM;
     const NativeForms *forms = &hn_native_forms[inst->op - OP_FIRST_ALU];
-    if (forms->boolean && hn_alu_width(m, ref) == 1)
+    unsigned width = forms->boolean || forms->missing_widths ? hn_alu_width(m, ref) : 0;
+    if (forms->boolean && width == 1)
         return forms->boolean;
+    if (width & forms->missing_widths)
+        return NO_FORM;
     if (inst->flags & FLAG_IN_DOMAIN ||
         !(ir_op_info(m, inst->op)->properties & (OP_MAY_BE_POISON | OP_MAY_BE_UNDEFINED)))
         return forms->plain ? forms->plain : forms->total;

@@ -53,6 +53,9 @@ typedef struct Lifting {
     bool is_swapped, is_total;
 } Lifting;
 
+// Most instructions' operands lie in a way that needs no OperandWalk.
+enum { LAYOUT_OTHER, LAYOUT_IDS_THEN_INTEGERS, LAYOUT_STORAGE_CLASS_THEN_IDS };
+
 typedef struct Grammar {
     uint32_t name;
     OperandList operands; // after the result type and id
@@ -62,7 +65,7 @@ typedef struct Grammar {
     uint8_t required;     // how many operands cannot be left out
     uint16_t leading_ids; // an instruction with no more operands than this has only ids
     bool has_type, has_result;
-    bool ids_first; // no id ever follows a literal
+    uint8_t layout;
     bool may_be_global, may_be_local;
 } Grammar;
 
@@ -71,6 +74,7 @@ enum { NO_FORM = 0, GLSL_FORM = 0x8000 };
 // How an ALU opcode is written: a core opcode, or GLSL_FORM plus a GLSL.std.450 number.
 typedef struct NativeForms {
     uint16_t plain, boolean, total;
+    uint8_t missing_widths; // at which there is no such instruction
 } NativeForms;
 
 extern const unsigned char hn_grammar_names[];
@@ -89,6 +93,10 @@ static inline const Grammar *core_grammar(uint32_t opcode) {
                                                                      : NULL;
 }
 
+static inline const Grammar *known_grammar(uint32_t opcode) {
+    return &hn_grammars[hn_core_grammar[opcode]];
+}
+
 static inline const Grammar *glsl_grammar(uint32_t number) {
     return number < hn_glsl_grammar_count && hn_glsl_grammar[number] ? &hn_grammars[hn_glsl_grammar[number]]
                                                                      : NULL;
@@ -98,7 +106,16 @@ static inline const char *grammar_name(uint32_t offset) {
     return (const char *)hn_grammar_names + offset;
 }
 
-const Enumerant *hn_find_enumerant(const Enumeration *enumeration, uint32_t value);
+// NULL if the grammar lacks the value.
+static inline const Enumerant *find_enumerant(unsigned kind, uint32_t value) {
+    const Enumeration *enumeration = &hn_enumerations[kind - KIND_FIRST_ENUM];
+    const Enumerant *items = hn_enumerants + enumeration->first;
+    // Values are nearly dense at first, so the one wanted is at or just before its own index.
+    for (uint64_t at = MIN(value + (uint64_t)1, enumeration->count); at && items[at - 1].value >= value; at--)
+        if (items[at - 1].value == value)
+            return &items[at - 1];
+    return NULL;
+}
 
 // Tells an instruction's ids from its literals. Which operands there are depends on the literals' values, so
 // it works on an instruction's words as SPIR-V has them, or on just its literals.

@@ -146,6 +146,7 @@ struct hone_module {
     bool has_volatile; // some variable or member is Volatile or Coherent
     bool declares_long_vectors;
     bool has_id_decorations;
+    bool has_debug_info; // it imports NonSemantic.Shader.DebugInfo
     bool is_tidy; // there are no temporaries, and control flow is as opt/tidy.c leaves it; builders clear it
     bool trims_interface; // the writer leaves out unused resources, inputs and capabilities
 };
@@ -257,7 +258,33 @@ unsigned hn_default_permissions(const Module *m, Ref ref);
 
 // Making and moving instructions (edit.c).
 
-// In no list, and with its operands unset.
+enum { MAX_OPERANDS = 0xFFFF - 3 }; // what one SPIR-V instruction can hold
+
+_Noreturn void hn_ir_fail_operands(const Module *m);
+
+static inline Ref *ir_new_operands(Module *m, size_t count) {
+    if (count > MAX_OPERANDS)
+        hn_ir_fail_operands(m);
+    return ARENA_RAW(&m->arena, Ref, count);
+}
+
+static inline Ref ir_new(Module *m, unsigned op, Ref type, size_t arg_count, size_t literal_count) {
+    if (m->inst_count == m->inst_capacity)
+        hn_ir_reserve(m, 1);
+    Ref *args = ir_new_operands(m, arg_count + literal_count);
+    Ref ref = m->inst_count++;
+    m->insts[ref] = (Inst){.op = (uint16_t)op,
+                           .type = type,
+                           .args = args,
+                           .arg_count = (uint16_t)arg_count,
+                           .literal_count = (uint16_t)literal_count,
+                           .place = m->place};
+    if (m->slots)
+        m->slots[ref] = (Slot){0};
+    return ref;
+}
+
+// In no list, and with its operands unset. ir_new is the same, for the few loops that make most instructions.
 Ref hn_ir_new(Module *m, unsigned op, Ref type, size_t arg_count, size_t literal_count);
 
 // These insert at the cursor.
@@ -295,6 +322,14 @@ static inline void ir_unlink(Module *m, Ref first, Ref last) {
     Ref after = m->insts[last].next;
     m->insts[before].next = after;
     m->insts[after].prev = before;
+}
+
+// Unlinks an instruction whose result is not needed.
+static inline void ir_remove(Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    for (unsigned i = 0; m->slots && i < inst->arg_count; i++)
+        m->slots[inst->args[i]].uses -= m->slots[inst->args[i]].uses != 0;
+    ir_unlink(m, ref, ref);
 }
 
 // There are no use lists. A replaced instruction is unlinked and left pointing at `value`, which has its

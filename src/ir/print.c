@@ -65,7 +65,7 @@ static void print_scalar(Printer *p, Ref constant) {
 }
 
 static const char *enumerant_name(unsigned kind, uint32_t value) {
-    const Enumerant *enumerant = hn_find_enumerant(&hn_enumerations[kind - KIND_FIRST_ENUM], value);
+    const Enumerant *enumerant = find_enumerant(kind, value);
     return enumerant ? grammar_name(enumerant->name) : NULL;
 }
 

@@ -112,10 +112,12 @@ static Ref emit_part(Module *m, const Part *part, Ref type) {
 }
 
 static Ref simplify_extract(Module *m, const Inst *inst) {
-    if (inst->literal_count > MAX_PATH)
+    unsigned source_op = ir_op(m, inst->args[0]);
+    if (inst->literal_count > MAX_PATH || op_is_alu(source_op) || source_op == SpvOpLoad)
         return NO_REF;
     Part part = {.whole = inst->args[0], .depth = inst->literal_count};
-    memcpy(part.path, inst_literals(inst), part.depth * sizeof *part.path);
+    for (unsigned i = 0; i < part.depth; i++)
+        part.path[i] = inst_literals(inst)[i];
     for (unsigned step = 0; step < MAX_STEPS && part.depth; step++) {
         // Components stay those of their vector, where opt/vectors.c can see them.
         const Inst *whole = ir_at(m, part.whole);

@@ -86,10 +86,11 @@ static void complete_body(Module *m, Ref caller, Ref call, Ref block, Ref end) {
             ir_set_cursor(m, code);
             Ref store = hn_ir_emit(m, SpvOpStore, NO_REF, REFS(variable, ir_arg(m, variable, 0)));
             hn_ir_resize_args(m, variable, 0);
+            ir_at(m, variable)->flags &= (uint16_t)~FLAG_READ_ONLY;
             code = store;
         }
     }
-    if (m->places.count > 1)
+    if (m->has_debug_info)
         hn_mark_inlined(m, block, call);
     Ref result = ir_next(m, end);
     hn_ir_replace(m, call, result != call ? result : hn_undef(m, hn_type_numeric(m, BASE_BOOL, 1, 1)));

@@ -1,176 +1,47 @@
-// Brings a module into the shape that the writer needs. Besides running the other steps, this file gives ALU
-// instructions the signs and scalar operands that their SPIR-V forms want, after which they may no longer
-// fit their opcodes' signatures.
-#include "generated/alu_ops.h"
+// Brings a module into the shape that the writer needs.
 #include "opt/passes.h"
 #include "opt/rewrite.h"
 #include "opt/scalarize.h"
 
-enum { VERSION_1_4 = 0x10400 };
+typedef struct Needs {
+    bool lowering, exits;
+} Needs;
 
-typedef enum Signs { SIGNS_ANY, SIGNS_UNSIGNED_RESULT, SIGNS_ALL_UNSIGNED, SIGNS_OF_RESULT } Signs;
-
-static Signs signs_of(unsigned op) {
-    if (op >= OP_ALU(ALU_COUNT))
-        return SIGNS_ANY;
-    switch (hn_native_forms[op - OP_FIRST_ALU].plain) {
-    case SpvOpUConvert:
-    case SpvOpConvertFToU: return SIGNS_UNSIGNED_RESULT;
-    case SpvOpUDiv:
-    case SpvOpUMod: return SIGNS_ALL_UNSIGNED;
-    case SpvOpBitFieldInsert:
-    case SpvOpBitFieldSExtract:
-    case SpvOpBitFieldUExtract:
-    case SpvOpBitReverse:
-    case SpvOpSelect: return SIGNS_OF_RESULT;
-    default: return SIGNS_ANY;
-    }
-}
-
-bool hn_operand_sign_matters(unsigned op) {
-    return signs_of(op) >= SIGNS_ALL_UNSIGNED;
-}
-
-bool hn_result_sign_matters(unsigned op) {
-    return signs_of(op) != SIGNS_ANY;
-}
-
-// `ref` becomes a bitcast of a copy of itself that has the new type, so that its users need not change.
-static Ref retype(Module *m, Ref ref, Ref type) {
-    const Inst inst = *ir_at(m, ref);
-    Ref copy = hn_ir_emit(m, inst.op, type, inst.args, inst.arg_count);
-    ir_at(m, copy)->flags = inst.flags;
-    Inst *cast = ir_at(m, ref);
-    cast->op = SpvOpBitcast;
-    cast->flags &= FLAG_NON_UNIFORM;
-    cast->arg_count = 1;
-    cast->args[0] = copy;
-    ir_set_cursor(m, copy);
-    return copy;
-}
-
-static Ref splatted_scalar(Module *m, Ref vector) {
-    const Inst *inst = ir_at(m, vector);
-    if ((inst->op != SpvOpCompositeConstruct && inst->op != SpvOpConstantComposite) ||
-        inst->arg_count != ir_shape(m, vector).components)
-        return NO_REF;
-    for (unsigned i = 1; i < inst->arg_count; i++)
-        if (inst->args[i] != inst->args[0])
-            return NO_REF;
-    return inst->args[0];
-}
-
-static bool use_scalar(Module *m, Ref ref, unsigned operand) {
-    Ref scalar = splatted_scalar(m, ir_arg(m, ref, operand));
-    if (scalar)
-        ir_at(m, ref)->args[operand] = scalar;
-    return scalar;
-}
-
-// A bit field's offset and count are scalars in SPIR-V, so different ones need an instruction each.
-static void legalize_bit_field(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    unsigned offset = inst.arg_count - 2U;
-    if (splatted_scalar(m, inst.args[offset]) && splatted_scalar(m, inst.args[offset + 1])) {
-        use_scalar(m, ref, offset);
-        use_scalar(m, ref, offset + 1);
-        return;
-    }
-    unsigned components = type_shape(m, inst.type).components;
-    Ref lanes[MAX_COMPONENTS];
-    for (unsigned lane = 0; lane < components; lane++) {
-        Ref sources[MAX_SOURCES];
-        for (unsigned i = 0; i < inst.arg_count; i++)
-            sources[i] = hn_ir_extract(m, inst.args[i], lane);
-        lanes[lane] = hn_ir_alu(m, inst.op - OP_FIRST_ALU, ir_arg(m, inst.type, 0), inst.flags, sources);
-    }
-    memcpy(hn_ir_resize_args(m, ref, components), lanes, components * sizeof *lanes);
-    ir_at(m, ref)->op = SpvOpCompositeConstruct;
-    ir_at(m, ref)->flags = 0;
-}
-
-static Ref fix_signs(Module *m, Ref ref, Signs signs) {
-    Shape shape = ir_shape(m, ref);
-    ir_set_cursor(m, ref);
-    if (signs != SIGNS_OF_RESULT && shape.base == BASE_INT)
-        ref = retype(m, ref, hn_type_numeric(m, BASE_UINT, shape.bits, shape.components));
-    const Inst inst = *ir_at(m, ref);
-    unsigned count = inst.op == OP_ALU(ALU_BITFIELD_INSERT) || signs == SIGNS_ALL_UNSIGNED ? 2 : 1;
-    for (unsigned i = 0; i < count && signs != SIGNS_UNSIGNED_RESULT && inst.op != OP_ALU(ALU_BCSEL); i++)
-        inst.args[i] = hn_ir_coerce(m, inst.args[i], inst.type);
-    return ref;
-}
-
-static bool use_narrow_count(Module *m, Ref shift) {
-    const Inst *count = ir_at(m, ir_arg(m, shift, 1));
-    bool is_widened = count->op == OP_ALU(ALU_U2U32) && ir_shape(m, count->args[0]).bits < 32 &&
-                      ir_shape(m, count->args[0]).bits > 1;
-    if (is_widened)
-        ir_at(m, shift)->args[1] = count->args[0];
-    return is_widened;
-}
-
-// Returns whether an operand may now be unused.
-static bool legalize_alu(Module *m, Ref ref) {
-    Signs signs = signs_of(ir_op(m, ref));
-    if (signs != SIGNS_ANY)
-        ref = fix_signs(m, ref, signs);
-    Inst *inst = ir_at(m, ref);
-    bool is_vector = type_shape(m, inst->type).components > 1;
-    const Ref *args = inst->args;
-    switch (inst->op) {
-    case OP_ALU(ALU_FMUL):
-        if (is_vector && !splatted_scalar(m, args[1]) && splatted_scalar(m, args[0]))
-            memcpy(inst->args, (const Ref[]){args[1], args[0]}, 2 * sizeof *args);
-        return is_vector && use_scalar(m, ref, 1) && !ir_has(m, args[1], FLAG_GLOBAL);
-    case OP_ALU(ALU_BCSEL): return is_vector && m->version >= VERSION_1_4 && use_scalar(m, ref, 0);
-    case OP_ALU(ALU_BITFIELD_INSERT):
-    case OP_ALU(ALU_IBITFIELD_EXTRACT):
-    case OP_ALU(ALU_UBITFIELD_EXTRACT):
-        if (is_vector)
-            legalize_bit_field(m, ref);
-        return is_vector;
-    case OP_ALU(ALU_ISHL):
-    case OP_ALU(ALU_ISHR):
-    case OP_ALU(ALU_USHR): return use_narrow_count(m, ref);
-    default: return false;
-    }
-}
-
-// Returns whether there may be dead code. Sets `has_breaks` if the function has a construct other than an if.
-static bool legalize_operands(Module *m, Ref function, bool *has_breaks) {
-    bool has_dead_code = false;
+static Needs find_needs(const Module *m, Ref function) {
+    Needs needs = {.lowering = m->rules != NULL};
     FOR_EACH_INST (m, ref, function) {
         unsigned op = ir_op(m, ref);
-        if (op_is_alu(op))
-            has_dead_code |= legalize_alu(m, ref);
-        *has_breaks |= op_is_head(op) && op != OP_IF;
+        needs.lowering = needs.lowering || (op_is_alu(op) && hn_native_form(m, ref) == NO_FORM);
+        needs.exits |= op_is_head(op) && op != OP_IF;
     }
-    return has_dead_code;
+    return needs;
+}
+
+static void legalize_function(Module *m, Ref function, bool has_long_vectors) {
+    Optimizer o = housekeeper(m);
+    o.disabled &= ~(1U << PASS_PRUNE);
+    Needs needs = find_needs(m, function);
+    if (has_long_vectors)
+        hn_scalarize(m, function, LONGEST_VULKAN_VECTOR);
+    if (needs.lowering || has_long_vectors) {
+        hn_lower_for_spirv(m, function);
+        if (has_long_vectors) // lowering makes more
+            hn_scalarize(m, function, LONGEST_VULKAN_VECTOR);
+        hn_prune(&o, function);
+    }
+    hn_legalize_operands(m, function);
+    if (needs.exits && hn_legalize_exits(m, function)) {
+        hn_promote(&o, function);
+        hn_prune(&o, function);
+    }
+    hn_arena_reset(&m->scratch);
 }
 
 void hn_legalize(Module *m) {
     hn_ir_need_slots(m);
-    Optimizer o = housekeeper(m);
-    o.disabled &= ~(1U << PASS_PRUNE);
     bool has_long_vectors = hn_has_long_vectors(m);
-    for (uint32_t i = 0; i < m->functions.count; i++) {
-        Ref function = m->functions.items[i];
-        if (has_long_vectors)
-            hn_scalarize(m, function, LONGEST_VULKAN_VECTOR);
-        hn_lower_for_spirv(m, function);
-        if (has_long_vectors) // lowering makes more
-            hn_scalarize(m, function, LONGEST_VULKAN_VECTOR);
-        bool has_breaks = false;
-        bool has_dead_code = legalize_operands(m, function, &has_breaks) || has_long_vectors;
-        if (has_breaks && hn_legalize_exits(m, function)) {
-            hn_promote(&o, function);
-            has_dead_code = true;
-        }
-        if (has_dead_code)
-            hn_prune(&o, function);
-        hn_arena_reset(&m->scratch);
-    }
+    for (uint32_t i = 0; i < m->functions.count; i++)
+        legalize_function(m, m->functions.items[i], has_long_vectors);
     if (has_long_vectors)
         hn_long_vectors_to_arrays(m);
 }

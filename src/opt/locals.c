@@ -19,6 +19,7 @@ static void cross_label(Surveyor *s, Ref label) {
     }
     if (ir_op(m, label) == OP_END)
         return;
+    m->slots[head].b = NO_REF;
     uint32_t index = survey->arms.count;
     uint32_t outer = index ? survey->arms.items[s->arm].outside_loops : 0;
     bool is_in_loop = outer != s->arm || ir_op(m, head) == OP_LOOP;
@@ -39,7 +40,8 @@ static void note_chain(Module *m, Local *local, Ref chain) {
     local->has_varying_index |= !only_picks_lane;
 }
 
-static void note_access(Surveyor *s, Local *local, const Inst *access) {
+static void note_access(Surveyor *s, Local *local, Ref ref) {
+    const Inst *access = ir_at(s->m, ref);
     Survey *survey = s->survey;
     bool is_whole = access->args[0] == local->variable;
     bool is_store = access->op == SpvOpStore;
@@ -54,7 +56,12 @@ static void note_access(Surveyor *s, Local *local, const Inst *access) {
     local->has_whole_access |= is_whole;
     if (is_store) {
         local->has_partial_store |= !is_whole;
-        local->store_count++;
+        if (!local->store_count++) {
+            local->first_store = ref;
+            local->only_value = local->only_value ? local->only_value : access->args[1];
+        }
+        if (local->only_value != access->args[1])
+            local->only_value = NO_REF;
         VECTOR_PUSH(&s->m->scratch, survey->stores, (Store){(uint32_t)(local - survey->locals), s->arm});
     }
 }
@@ -65,8 +72,9 @@ static void note_use(Surveyor *s, Ref ref, unsigned operand) {
     Local *local = local_of(m, s->survey, inst->args[operand]);
     if (!local)
         return;
+    local->mention_count += !op_is_debug(inst->op);
     if (operand == 0 && (inst->op == SpvOpLoad || inst->op == SpvOpStore)) {
-        note_access(s, local, inst);
+        note_access(s, local, ref);
     } else if (operand == 0 && op_is_chain(inst->op)) {
         hn_merge_chain(m, ref);
         note_chain(m, local, ref);
@@ -88,7 +96,9 @@ void hn_survey_locals(Module *m, Ref function, Survey *survey) {
     survey->locals = ARENA_RAW(&m->scratch, Local, survey->count);
     Ref ref = first;
     for (uint32_t i = 0; i < survey->count; i++, ref = ir_next(m, ref))
-        survey->locals[i] = (Local){.variable = ref, .escapes = ir_has(m, ref, FLAG_VOLATILE)};
+        survey->locals[i] = (Local){.variable = ref,
+                                    .only_value = ir_at(m, ref)->arg_count ? ir_arg(m, ref, 0) : NO_REF,
+                                    .escapes = ir_has(m, ref, FLAG_VOLATILE)};
 
     Surveyor s = {.m = m, .survey = survey};
     cross_label(&s, ir_next(m, function));

@@ -1,5 +1,6 @@
 // A survey of how a function uses its local variables, for `split` and `promote`. Afterwards each access
-// chain into one starts at the variable, and the variable's slot `a` is its index in `locals`.
+// chain into one starts at the variable, and the variable's slot `a` is its index in `locals`. Heads' slots
+// `b` are cleared.
 #ifndef HONE_OPT_LOCALS_H
 #define HONE_OPT_LOCALS_H
 
@@ -11,7 +12,10 @@ typedef struct Local {
     Ref declare;   // its DebugDeclare
     uint32_t home; // the innermost arm that holds every access
     uint32_t first_store_arm;
+    Ref first_store;
+    Ref only_value; // that its initialiser and every store of the whole give it, or NO_REF
     uint32_t store_count;
+    uint32_t mention_count;              // loads, stores and chains
     bool is_accessed, starts_with_store; // a store of the whole, in `first_store_arm`
     bool escapes;                        // something other than loads and stores can reach it
     bool has_chains, has_whole_access, has_partial_store;
@@ -40,8 +44,9 @@ typedef struct Survey {
 
 void hn_survey_locals(Module *m, Ref function, Survey *survey);
 
-// split.c. Returns whether it has split any variable, which outdates the survey.
+// split.c and copies.c. Each returns whether it has changed anything, which outdates the survey.
 bool hn_split_locals(Module *m, Ref function, const Survey *survey);
+bool hn_remove_copies(Module *m, Ref function, const Survey *survey);
 
 // The variable that the pointer is, or is a chain into; or NULL.
 static inline Local *local_of(const Module *m, const Survey *survey, Ref pointer) {

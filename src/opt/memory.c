@@ -139,13 +139,6 @@ Ref hn_simplify_load(Memory *memory, Ref load) {
     return earlier;
 }
 
-static void remove_store(Module *m, Write *write) {
-    for (unsigned i = 0; i < 2; i++)
-        m->slots[ir_arg(m, write->store, i)].uses -= m->slots[ir_arg(m, write->store, i)].uses != 0;
-    ir_unlink(m, write->store, write->store);
-    write->store = NO_REF;
-}
-
 static void remove_dead_stores(Memory *memory, Space space, Ref pointer) {
     Module *m = memory->walk->m;
     unsigned steps = 0;
@@ -153,8 +146,10 @@ static void remove_dead_stores(Memory *memory, Space space, Ref pointer) {
          at > memory->last_observed[space] && steps++ < MAX_LOOK_BACK;) {
         Write *write = &memory->writes.items[at - 1];
         Overlap how = write->store ? overlap(m, space, pointer, write->pointer) : APART;
-        if (how == SAME || how == CONTAINS)
-            remove_store(m, write);
+        if (how == SAME || how == CONTAINS) {
+            ir_remove(m, write->store);
+            write->store = NO_REF;
+        }
         at = write->previous;
     }
 }
@@ -168,32 +163,40 @@ static bool stores_what_is_there(const Memory *memory, Space space, const Inst *
            !last_write_to(memory, space, store->args[0], m->slots[value].b, &how);
 }
 
-// The index of the vector's component that the pointer is to, or -1.
-static int lane_of(const Module *m, Ref pointer) {
+// The type that a chain's last index is into, if storing it whole could do for storing each of its members.
+static Ref container_of(const Module *m, Space space, Ref pointer) {
     const Inst *chain = ir_at(m, pointer);
     unsigned last = chain->arg_count - 1U;
-    if (!op_is_chain(chain->op) || !last || ir_op(m, chain->args[last]) != SpvOpConstant ||
-        !type_shape(m, type_pointee(m, chain->type)).bits)
-        return -1;
-    Ref vector = hn_chain_type(m, pointer, last);
-    bool is_lane =
-        type_is_plain(m, vector) && const_bits(m, chain->args[last]) < type_shape(m, vector).components;
-    return is_lane ? (int)const_bits(m, chain->args[last]) : -1;
+    if (!op_is_chain(chain->op) || !last || ir_op(m, chain->args[last]) != SpvOpConstant)
+        return NO_REF;
+    Ref type = hn_chain_type(m, pointer, last);
+    uint32_t length = hn_type_length(m, type);
+    bool is_suitable = type_shape(m, type).bits ||
+                       (space == SPACE_FUNCTION && const_bits(m, chain->args[last]) + 1 == length);
+    return is_suitable && type_is_plain(m, type) && length <= MAX_COMPONENTS &&
+                   const_bits(m, chain->args[last]) < length
+               ? type
+               : NO_REF;
 }
 
-// If this store of one component completes a vector, with nothing reading in between: the whole vector.
-static Ref completed_vector(Memory *memory, Space space, Ref store) {
+static uint64_t last_index(const Module *m, Address address) {
+    Ref index = address.indices[address.count - 1];
+    return ir_op(m, index) == SpvOpConstant ? const_bits(m, index) : UINT64_MAX;
+}
+
+// If this store of one member completes a vector or a local aggregate, with nothing reading in between: the
+// whole.
+static Ref completed_value(Memory *memory, Space space, Ref store) {
     Module *m = memory->walk->m;
-    Ref pointer = ir_arg(m, store, 0);
-    int own_lane = ir_at(m, store)->literal_count ? -1 : lane_of(m, pointer);
-    if (own_lane < 0)
+    Ref type = ir_at(m, store)->literal_count ? NO_REF : container_of(m, space, ir_arg(m, store, 0));
+    if (!type)
         return NO_REF;
-    Ref type = hn_chain_type(m, pointer, ir_at(m, pointer)->arg_count - 1U);
-    Address vector = address_of(m, pointer);
-    vector.count--;
-    unsigned count = type_shape(m, type).components;
-    Ref lanes[MAX_COMPONENTS] = {NO_REF};
-    lanes[own_lane] = ir_arg(m, store, 1);
+    Address whole = address_of(m, ir_arg(m, store, 0));
+    uint32_t own_index = (uint32_t)last_index(m, whole);
+    whole.count--;
+    unsigned count = hn_type_length(m, type);
+    Ref members[MAX_COMPONENTS] = {NO_REF};
+    members[own_index] = ir_arg(m, store, 1);
     unsigned known = 1;
     unsigned steps = 0;
     for (uint32_t at = memory->last_write[space]; known < count; at = memory->writes.items[at - 1].previous) {
@@ -203,31 +206,33 @@ static Ref completed_vector(Memory *memory, Space space, Ref store) {
         if (!write->store)
             continue;
         Ref value = ir_arg(m, write->store, 1);
-        Overlap how = hn_overlap(m, space, address_of(m, write->pointer), vector);
+        Address written = address_of(m, write->pointer);
+        Overlap how = hn_overlap(m, space, written, whole);
         if (known == 1 && how == SAME)
-            return hn_ir_emit_with(m, SpvOpCompositeInsert, type, REFS(lanes[own_lane], value),
-                                   REFS((uint32_t)own_lane));
-        int lane = how == INSIDE ? lane_of(m, write->pointer) : -1;
-        if (lane >= 0 && !lanes[lane]) {
-            lanes[lane] = value;
+            return hn_ir_emit_with(m, SpvOpCompositeInsert, type, REFS(members[own_index], value), &own_index,
+                                   1);
+        uint64_t index =
+            how == INSIDE && written.count == whole.count + 1 ? last_index(m, written) : UINT64_MAX;
+        if (index < count && !members[index]) {
+            members[index] = value;
             known++;
         } else if (how != APART) {
             return NO_REF;
         }
     }
-    return hn_ir_emit(m, SpvOpCompositeConstruct, type, lanes, count);
+    return count > 1 ? hn_ir_emit(m, SpvOpCompositeConstruct, type, members, count) : NO_REF;
 }
 
-static void store_whole_vector(Module *m, Ref store, Ref vector) {
-    const Inst lane = *ir_at(m, ir_arg(m, store, 0));
-    Ref pointer = lane.args[0];
-    if (lane.arg_count > 2) {
-        Ref type = hn_type_pointer(m, type_storage_class(m, lane.type), ir_type(m, vector));
-        pointer = hn_ir_emit(m, lane.op, type, lane.args, lane.arg_count - 1U);
-        ir_at(m, pointer)->flags = lane.flags;
+static void store_whole(Module *m, Ref store, Ref value) {
+    const Inst member = *ir_at(m, ir_arg(m, store, 0));
+    Ref pointer = member.args[0];
+    if (member.arg_count > 2) {
+        Ref type = hn_type_pointer(m, type_storage_class(m, member.type), ir_type(m, value));
+        pointer = hn_ir_emit(m, member.op, type, member.args, member.arg_count - 1U);
+        ir_at(m, pointer)->flags = member.flags;
     }
-    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(pointer, vector));
-    ir_unlink(m, store, store);
+    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(pointer, value));
+    ir_remove(m, store);
 }
 
 Ref hn_simplify_store(Memory *memory, Ref store) {
@@ -239,15 +244,15 @@ Ref hn_simplify_store(Memory *memory, Ref store) {
         return inst.next;
     }
     if (stores_what_is_there(memory, space, &inst)) {
-        ir_unlink(m, store, store);
+        ir_remove(m, store);
         return inst.next;
     }
     remove_dead_stores(memory, space, inst.args[0]);
     Ref before = ir_prev(m, store);
     ir_set_cursor(m, store);
-    Ref vector = completed_vector(memory, space, store);
-    if (vector) {
-        store_whole_vector(m, store, vector);
+    Ref whole = completed_value(memory, space, store);
+    if (whole) {
+        store_whole(m, store, whole);
         return ir_next(m, before);
     }
     add_write(memory, space, inst.args[0], store);

@@ -76,7 +76,8 @@ static bool narrow_shuffle(Module *m, Ref ref, unsigned read) {
 }
 
 static bool works_lane_by_lane(const Module *m, const Inst *inst) {
-    if (!op_is_alu(inst->op))
+    // A component that nothing reads can still be undefined behaviour, so its operands must not change.
+    if (!op_is_alu(inst->op) || inst_effect(m, inst) != EFFECT_PURE)
         return false;
     const OpInfo *info = ir_op_info(m, inst->op);
     return !info->result.components && !info->sources[0].components;
@@ -114,15 +115,11 @@ static bool visit(Module *m, Ref ref) {
 bool hn_narrow(Optimizer *o, Ref function) {
     Module *m = o->m;
     Ref last = function;
-    bool gathers = false;
-    FOR_EACH_INST (m, ref, function) {
-        unsigned op = ir_op(m, ref);
+    FOR_EACH_INST (m, ref, function)
         m->slots[last = ref].b = 0;
-        gathers |= op == SpvOpCompositeInsert || op == SpvOpCompositeConstruct || op == SpvOpVectorShuffle;
-    }
     m->slots[last].b = ALL_LANES;
     bool changed = false;
-    for (Ref ref = last, previous; gathers && ref != function; ref = previous) {
+    for (Ref ref = last, previous; ref != function; ref = previous) {
         previous = ir_prev(m, ref);
         changed |= visit(m, ref);
     }

@@ -25,12 +25,20 @@ typedef enum Pass {
 
 typedef struct CallGraph CallGraph;
 
+// What `prune` has seen in the function, so that passes with nothing to do need not walk it.
+typedef struct Census {
+    bool has_ifs, has_loops;
+    bool has_gathers;     // inserts, constructs or shuffles
+    bool has_promotables; // a local variable that is stored whole, or is not indexed at run time
+} Census;
+
 typedef struct Optimizer {
     Module *m;
     const hone_options *options;
     unsigned disabled; // a bit for each Pass
     CallGraph *calls;  // NULL if there is only one function
-    size_t growth;     // how many instructions inlining and unrolling may still add
+    Census census;
+    size_t growth; // how many instructions inlining and unrolling may still add
 } Optimizer;
 
 static inline bool is_enabled(const Optimizer *o, Pass pass) {
@@ -67,12 +75,13 @@ bool hn_unroll(Optimizer *o, Ref function);
 bool hn_narrow(Optimizer *o, Ref function);
 bool hn_prune(Optimizer *o, Ref function);
 
-// Part of hn_legalize. Returns whether it has made temporaries.
+// Parts of hn_legalize. The second returns whether it has made temporaries.
+void hn_legalize_operands(Module *m, Ref function);
 bool hn_legalize_exits(Module *m, Ref function);
 
 // Whether SPIR-V's instruction for an ALU opcode cares about the signs of its integer types.
-bool hn_operand_sign_matters(unsigned op);
-bool hn_result_sign_matters(unsigned op);
+bool hn_operand_sign_matters(const Module *m, unsigned op);
+bool hn_result_sign_matters(const Module *m, unsigned op);
 
 // An optimiser with every pass that can be disabled off, for making and removing temporaries.
 static inline Optimizer housekeeper(Module *m) {

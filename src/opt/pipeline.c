@@ -6,8 +6,8 @@
 enum {
     MAX_ROUNDS = 8,
     // Inlining and unrolling together may add this many instructions, and so many for each that was read.
-    GROWTH_ALLOWANCE = 200000,
-    GROWTH_FACTOR = 16,
+    GROWTH_ALLOWANCE = 30000,
+    GROWTH_FACTOR = 32,
 };
 
 static bool lower(Optimizer *o, Ref function) {
@@ -58,18 +58,18 @@ static bool run(Optimizer *o, Pass pass, Ref function) {
 static bool improve(Optimizer *o, Ref function) {
     bool changed = force(o, is_enabled(o, PASS_SIMPLIFY) ? PASS_SIMPLIFY : PASS_TIDY, function);
     changed |= force(o, PASS_PRUNE, function);
-    changed |= run(o, PASS_NARROW, function);
-    changed |= run(o, PASS_FLATTEN, function);
-    changed |= run(o, PASS_PROMOTE, function);
-    return changed || run(o, PASS_UNROLL, function);
+    Census has = o->census;
+    changed |= has.has_gathers && run(o, PASS_NARROW, function);
+    changed |= has.has_ifs && run(o, PASS_FLATTEN, function);
+    changed |= has.has_promotables && run(o, PASS_PROMOTE, function);
+    // Unrolling counts on use counts and sizes, so it waits for the rest to settle.
+    return changed || (has.has_loops && run(o, PASS_UNROLL, function));
 }
 
 static void optimize_function(Optimizer *o, Ref function) {
     run(o, PASS_INLINE, function);
     run(o, PASS_LOCALIZE, function);
-    force(o, PASS_TIDY, function);
     force(o, PASS_PROMOTE, function);
-    force(o, PASS_PRUNE, function);
     for (unsigned round = 1; improve(o, function); round++) {
         if (round == MAX_ROUNDS) {
             force(o, PASS_TIDY, function);

@@ -7,7 +7,7 @@
 
 #include "opt/locals.h"
 
-enum { MAX_PHIS = 30000, MAX_INDICES = 255 };
+enum { MAX_PHIS = 30000, MAX_PREPARATIONS = 16, MAX_INDICES = 255 };
 
 typedef struct Carried {
     uint32_t local;
@@ -91,7 +91,7 @@ static void pass_current_values(Promoter *p, Ref edge, Ref head) {
     count++;
     Ref *arg = hn_ir_resize_args(p->m, edge, count) + first;
     FOR_EACH_CARRIED(p, each, head)
-    *arg++ = current_value(p, each->local);
+    p->m->slots[ *arg++ = current_value(p, each->local)].uses++;
 }
 
 static void add_phis(Promoter *p, Ref label, Ref head) {
@@ -201,7 +201,7 @@ static void visit_access(Promoter *p, Ref ref, const Local *local) {
                             : store_part(m, current_value(p, index), pointer, access.args[1]);
     if (local->declare)
         describe_value(m, local->declare, p->current[index]);
-    ir_unlink(m, ref, ref);
+    ir_remove(m, ref);
 }
 
 static const Local *promoted_local(const Promoter *p, Ref pointer) {
@@ -233,12 +233,23 @@ static void rewrite(Promoter *p, Ref function) {
     }
 }
 
+// Splits variables and removes copies for as long as that helps, and leaves a true survey.
+static bool prepare(const Optimizer *o, Ref function, Survey *survey) {
+    Module *m = o->m;
+    for (unsigned step = 0;; step++) {
+        hn_survey_locals(m, function, survey);
+        bool changed = survey->count && step < MAX_PREPARATIONS &&
+                       ((is_enabled(o, PASS_SPLIT) && hn_split_locals(m, function, survey)) ||
+                        (is_enabled(o, PASS_MEMORY) && hn_remove_copies(m, function, survey)));
+        if (!changed)
+            return step > 0;
+    }
+}
+
 bool hn_promote(Optimizer *o, Ref function) {
     Module *m = o->m;
     Promoter p = {.m = m};
-    do
-        hn_survey_locals(m, function, &p.survey);
-    while (p.survey.count && is_enabled(o, PASS_SPLIT) && hn_split_locals(m, function, &p.survey));
+    bool changed = prepare(o, function, &p.survey);
     p.is_promoted = ARENA_RAW(&m->scratch, bool, p.survey.count);
     p.current = ARENA_RAW(&m->scratch, Ref, p.survey.count);
     uint32_t count = 0;
@@ -253,7 +264,7 @@ bool hn_promote(Optimizer *o, Ref function) {
         count += p.is_promoted[i];
     }
     if (!count)
-        return false;
+        return changed;
     find_carried_variables(&p);
     rewrite(&p, function);
     return true;

@@ -12,6 +12,8 @@ typedef struct Pruner {
     bool keeps_code; // only phis may go
     Words pending;
     bool changed;
+    Census census;
+    uint32_t promotable_count;
 } Pruner;
 
 static inline void use(Pruner *p, Ref ref) {
@@ -162,6 +164,33 @@ static bool describes_live_values(const Module *m, const Inst *inst) {
     return true;
 }
 
+// From here on a live variable's slot `a` says whether it is indexed at run time.
+static inline void take_census(Pruner *p, Ref ref) {
+    Module *m = p->m;
+    const Inst *inst = ir_at(m, ref);
+    switch (inst->op) {
+    case OP_IF: p->census.has_ifs = true; break;
+    case OP_LOOP: p->census.has_loops = true; break;
+    case SpvOpCompositeInsert:
+    case SpvOpCompositeConstruct:
+    case SpvOpVectorShuffle: p->census.has_gathers = true; break;
+    case SpvOpStore: p->census.has_promotables |= is_local_variable(m, inst->args[0]); break;
+    case SpvOpVariable:
+        m->slots[ref].a = false;
+        p->promotable_count++;
+        break;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        if (is_local_variable(m, inst->args[0]) && inst->arg_count > 1 &&
+            ir_op(m, inst->args[1]) != SpvOpConstant) {
+            p->promotable_count -= !m->slots[inst->args[0]].a;
+            m->slots[inst->args[0]].a = true;
+        }
+        break;
+    default: break;
+    }
+}
+
 static void sweep(Pruner *p, Ref function) {
     Module *m = p->m;
     Ref end = head_end(m, function);
@@ -172,7 +201,7 @@ static void sweep(Pruner *p, Ref function) {
             drop_dead_phis(p, ref);
             next = inst->next;
         } else if (m->slots[ref].uses || inst->op == OP_EXIT || inst->op == SpvOpUnreachable) {
-            continue;
+            take_census(p, ref);
         } else if (op_is_head(inst->op)) {
             next = after_phis(m, head_end(m, ref));
             ir_unlink(m, ref, ir_prev(m, next));
@@ -189,5 +218,7 @@ bool hn_prune(Optimizer *o, Ref function) {
     while (p.pending.count)
         propagate(&p, p.pending.items[--p.pending.count]);
     sweep(&p, function);
+    o->census = p.census;
+    o->census.has_promotables |= p.promotable_count > 0;
     return p.changed;
 }

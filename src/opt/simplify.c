@@ -73,7 +73,7 @@ static Ref simplify_alu(Simplifier *s, Ref ref) {
     const Inst inst = *ir_at(m, ref);
     bool is_constant = true;
     for (unsigned i = 0; i < inst.arg_count; i++) {
-        if (ir_op(m, inst.args[i]) == SpvOpBitcast && !hn_operand_sign_matters(inst.op))
+        if (ir_op(m, inst.args[i]) == SpvOpBitcast && !hn_operand_sign_matters(m, inst.op))
             set_arg(m, &inst.args[i], ignoring_sign(m, inst.args[i]));
         if (m->slots[inst.args[i]].copy)
             set_arg(m, &inst.args[i], as_assumed(s, inst.args[i]));
@@ -108,7 +108,7 @@ static Ref simplify_bitcast(Module *m, Ref ref) {
     }
     // Most integer instructions can just as well give their result the other sign.
     if (op_is_alu(source.op) && m->slots[value].uses == 1 && ignoring_sign(m, ref) == value &&
-        !hn_result_sign_matters(source.op) && inst_effect(m, &source) == EFFECT_PURE)
+        !hn_result_sign_matters(m, source.op) && inst_effect(m, &source) == EFFECT_PURE)
         return hn_ir_alu(m, source.op - OP_FIRST_ALU, inst.type, source.flags, source.args);
     return NO_REF;
 }

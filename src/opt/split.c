@@ -102,7 +102,7 @@ static void split_access(Splitter *s, const Local *local, Ref ref) {
     if (access.op == SpvOpLoad)
         hn_ir_replace(m, ref, hn_ir_emit(m, SpvOpCompositeConstruct, type, members, length));
     else
-        ir_unlink(m, ref, ref);
+        ir_remove(m, ref);
 }
 
 bool hn_split_locals(Module *m, Ref function, const Survey *survey) {

@@ -6,7 +6,7 @@
 //  - nothing follows an END that is never reached, and no phi has only one value.
 #include "opt/tidy.h"
 
-enum { MAX_EXITS_TO_NEST = 4 };
+enum { MAX_EXITS_TO_NEST = 4, MAX_PHIS_SEARCHED = 32 };
 
 void hn_drop_args(Module *m, Ref edge, const bool *is_kept) {
     Inst *inst = ir_at(m, edge);
@@ -230,6 +230,25 @@ static Ref finish_construct(Walk *walk, Ref end) {
     return ir_next(m, end);
 }
 
+// Whether `value` can only be the loop's phi or its first value, looking through the ifs in the body.
+static bool keeps_value(const Module *m, Ref value, Ref phi, Ref first, unsigned *budget) {
+    value = ir_resolve(m, value);
+    if (value == phi || value == first || ir_op(m, value) == SpvOpUndef)
+        return true;
+    unsigned index = 0;
+    Ref label = value;
+    for (; ir_op(m, label) == OP_PHI && *budget; --*budget, index++)
+        label = ir_prev(m, label);
+    if (!index || ir_op(m, label) != OP_END || ir_op(m, label_head(m, label)) != OP_IF)
+        return false;
+    FOR_EACH_ARM (m, arm, label_head(m, label)) {
+        Ref exit = arm_terminator(m, arm);
+        if (is_exit_to(m, exit, label) && !keeps_value(m, ir_arg(m, exit, index - 1), phi, first, budget))
+            return false;
+    }
+    return true;
+}
+
 static void start_loop(Walk *walk, Ref head) {
     Module *m = walk->m;
     Ref arm = ir_next(m, head);
@@ -237,14 +256,13 @@ static void start_loop(Walk *walk, Ref head) {
         ir_at(m, head)->op = OP_BLOCK;
         return;
     }
-    // What the loop computes has no scope yet, so only the values from before it are candidates.
     Ref repeat = arm_terminator(m, arm);
     bool *is_kept = ARENA_RAW(&m->scratch, bool, ir_at(m, arm)->arg_count);
     unsigned index = 0;
     FOR_EACH_PHI (m, phi, arm) {
         Ref first = ir_resolve(m, ir_arg(m, arm, index));
-        Ref later = ir_resolve(m, ir_arg(m, repeat, index));
-        is_kept[index] = later != phi && later != first && ir_op(m, later) != SpvOpUndef;
+        unsigned budget = MAX_PHIS_SEARCHED;
+        is_kept[index] = !keeps_value(m, ir_arg(m, repeat, index), phi, first, &budget);
         if (!is_kept[index++])
             hn_ir_replace(m, phi, first);
     }

@@ -178,9 +178,23 @@ static bool is_same(const Gather *gather, const Inst *inst) {
            memcmp(gather->literals, inst_literals(inst), gather->literal_count * sizeof(uint32_t)) == 0;
 }
 
+// Most are made straight from computed values, and are already as good as they can be.
+static bool may_improve(const Module *m, const Inst *inst) {
+    bool all_constant = true;
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        const Inst *operand = ir_at(m, inst->args[i]);
+        if (only_moves_lanes(operand) || operand->op == SpvOpCompositeExtract)
+            return true;
+        all_constant = all_constant && operand->op == SpvOpConstant;
+    }
+    if (inst->op != SpvOpVectorShuffle)
+        return all_constant || inst->arg_count == 1;
+    return inst->args[0] != inst->args[1] || ir_type(m, inst->args[0]) == inst->type;
+}
+
 Ref hn_simplify_vector(Module *m, Ref ref) {
     const Inst inst = *ir_at(m, ref);
-    if (!has_known_operands(m, &inst))
+    if (!may_improve(m, &inst) || !has_known_operands(m, &inst))
         return NO_REF;
     unsigned count = type_shape(m, inst.type).components;
     Lane lanes[MAX_COMPONENTS];

@@ -3,7 +3,7 @@
 #include "spirv/reader.h"
 #include "spirv/spirv.h"
 
-enum { NEWEST_VERSION = SPV_VERSION };
+enum { NEWEST_VERSION = SPV_VERSION, TYPICAL_DECLARATIONS = 256 };
 
 void hn_read_invalid(const Reader *r, const char *complaint) {
     const Grammar *grammar = core_grammar(opcode_of(r->current));
@@ -115,8 +115,8 @@ Ref hn_read_function_reference(Reader *r, uint32_t id) {
     Id *entry = id_at(r, id);
     if (!entry->ref) {
         const uint32_t *words = r->words + entry->offset;
-        Ref type = hn_read_type(r, words[4]);
-        if (ir_op(m, type) != SpvOpTypeFunction || ir_arg(m, type, 0) != hn_read_type(r, words[1]))
+        Ref type = read_type_id(r, words[4]);
+        if (ir_op(m, type) != SpvOpTypeFunction || ir_arg(m, type, 0) != read_type_id(r, words[1]))
             hn_read_invalid(r, "a function's type does not fit it");
         Ref cursor = m->cursor;
         Ref function = hn_ir_new(m, SpvOpFunction, NO_REF, 0, 0);
@@ -124,11 +124,11 @@ Ref hn_read_function_reference(Reader *r, uint32_t id) {
         m->cursor = cursor;
         ir_literals(m, function)[HEAD_CONTROL] = words[3];
         ir_at(m, function)->place = entry->place;
-        hn_read_define(r, id, function);
-        m->slots[function].a = r->callees.count;
+        define_id(r, id_at(r, id), function);
+        m->slots[function].b = r->callees.count;
         VECTOR_PUSH(&m->scratch, r->callees, (Callee){.function = function, .offset = entry->offset});
     }
-    VECTOR_PUSH(&m->scratch, r->references, m->slots[entry->ref].a);
+    VECTOR_PUSH(&m->scratch, r->references, m->slots[entry->ref].b);
     return entry->ref;
 }
 
@@ -252,6 +252,12 @@ void hn_spirv_read(Module *m, const uint32_t *words, size_t word_count) {
         hn_read_unknown(&r, "version word", m->version);
     hn_ir_reserve(m, inst_count * 3 / 2);
     hn_ir_need_slots(m);
+    VECTOR_PUSH(&m->scratch, r.scope_is_open, true);
+    // Declarations come first, and few modules have more than this of either.
+    size_t typical_count = MIN(inst_count / 2, TYPICAL_DECLARATIONS);
+    VECTOR_RESERVE(&m->arena, m->globals, typical_count);
+    VECTOR_RESERVE(&m->arena, m->annotations, typical_count);
+    VECTOR_RESERVE(&m->arena, m->first_annotation, typical_count * 2);
 
     Words entry_points = {0};
     read_outside_functions(&r, &entry_points);

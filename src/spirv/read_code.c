@@ -38,17 +38,19 @@ static void recognise_debug(const Module *m, Inst *inst) {
     else if (number == NonSemanticShaderDebugInfo100DebugFunctionDefinition &&
              inst->arg_count >= DEFINITION_OPERANDS)
         inst->op = OP_DEBUG_DEFINITION;
+    for (unsigned i = 0; op_is_debug(inst->op) && i < inst->arg_count; i++)
+        m->slots[inst->args[i]].uses--;
 }
 
 static void read_variable(Reader *r, const uint32_t *words) {
     Module *m = r->m;
     Ref variable = hn_read_carried(r, words);
-    hn_read_check(r, variable);
+    check_types(r, variable);
     if (ir_literals(m, variable)[0] != SpvStorageClassFunction)
         hn_read_invalid(r, "a variable in a function has another storage class than Function");
     ir_link_before(m, ir_next(m, r->last_variable), variable, variable);
     r->last_variable = variable;
-    hn_read_define(r, words[2], variable);
+    define_id(r, id_at(r, words[2]), variable);
     m->slots[variable].a = r->first_scope;
     ir_at(m, variable)->flags |= ir_at(m, ir_type(m, variable))->flags & FLAG_VOLATILE;
 }
@@ -58,7 +60,7 @@ Ref hn_read_phi_variable(Reader *r, const uint32_t *phi) {
     if (id->offset)
         hn_read_invalid(r, "an id is defined twice");
     if (!id->index) {
-        id->index = hn_ir_local(r->m, r->function, hn_read_type(r, phi[1]));
+        id->index = hn_ir_local(r->m, r->function, read_type_id(r, phi[1]));
         ir_at(r->m, id->index)->flags |= FLAG_TEMPORARY | (id->flags & (FLAG_RELAXED | FLAG_NON_UNIFORM));
         r->m->slots[id->index].a = r->first_scope;
     }
@@ -68,10 +70,10 @@ Ref hn_read_phi_variable(Reader *r, const uint32_t *phi) {
 }
 
 static void read_phi(Reader *r, const uint32_t *words) {
-    Ref load = hn_ir_emit(r->m, SpvOpLoad, hn_read_type(r, words[1]), REFS(hn_read_phi_variable(r, words)));
-    hn_read_check(r, load);
+    Ref load = hn_ir_emit(r->m, SpvOpLoad, read_type_id(r, words[1]), REFS(hn_read_phi_variable(r, words)));
+    check_types(r, load);
     id_at(r, words[2])->flags &= (uint16_t) ~(FLAG_PINNED | FLAG_VOLATILE);
-    hn_read_define(r, words[2], load);
+    define_id(r, id_at(r, words[2]), load);
 }
 
 // Alignment and cache hints aside, a memory operand orders the access or makes it volatile.
@@ -83,9 +85,10 @@ static bool has_ordering_operand(const Inst *inst) {
 static void read_instruction(Reader *r, const uint32_t *words, const Grammar *grammar) {
     Module *m = r->m;
     Ref ref = hn_read_carried(r, words);
-    hn_read_check(r, ref);
+    check_types(r, ref);
     Id *id = grammar->has_result ? id_at(r, words[1 + grammar->has_type]) : NULL;
-    if (id && !(id->flags & FLAG_PINNED) && hn_lift(m, ref)) {
+    bool may_lift = grammar->lifting_count || opcode_of(words) == SpvOpExtInst;
+    if (may_lift && !(id->flags & FLAG_PINNED) && hn_lift(m, ref)) {
         grant_permissions(m, ref, id);
     } else {
         Inst *inst = ir_at(m, ref);
@@ -96,19 +99,19 @@ static void read_instruction(Reader *r, const uint32_t *words, const Grammar *gr
     }
     ir_link_before(m, m->cursor, ref, ref);
     if (id)
-        hn_read_define(r, words[1 + grammar->has_type], ref);
+        define_id(r, id, ref);
 }
 
 // This is the one instruction by which a function may refer to itself.
 static void read_ext_inst(Reader *r, const uint32_t *words) {
     uint32_t reference_count = r->references.count;
-    read_instruction(r, words, core_grammar(SpvOpExtInst));
+    read_instruction(r, words, known_grammar(SpvOpExtInst));
     if (ir_op(r->m, id_at(r, words[2])->ref) == OP_DEBUG_DEFINITION)
         r->references.count = reference_count;
 }
 
 void hn_read_code(Reader *r, const uint32_t *words) {
-    const Grammar *grammar = core_grammar(opcode_of(words));
+    const Grammar *grammar = known_grammar(opcode_of(words));
     if (!grammar->may_be_local)
         hn_read_invalid(r, "the instruction cannot stand in a block");
     switch (opcode_of(words)) {
@@ -121,7 +124,7 @@ void hn_read_code(Reader *r, const uint32_t *words) {
         break;
     case SpvOpVariable: read_variable(r, words); break;
     case SpvOpPhi: read_phi(r, words); break;
-    case SpvOpUndef: hn_read_define(r, words[2], hn_undef(r->m, hn_read_type(r, words[1]))); break;
+    case SpvOpUndef: define_id(r, id_at(r, words[2]), hn_undef(r->m, read_type_id(r, words[1]))); break;
     default: read_instruction(r, words, grammar);
     }
 }

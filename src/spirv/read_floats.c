@@ -24,7 +24,7 @@ static void apply_default(Reader *r, EntryControls *entry, const uint32_t *opera
     if (!entry->has_fast_math_default)
         memset(entry->defaults, 0, sizeof entry->defaults);
     entry->has_fast_math_default = true;
-    Shape shape = type_shape(m, hn_read_type(r, operands[0]));
+    Shape shape = type_shape(m, read_type_id(r, operands[0]));
     Ref mask = hn_read_operand(r, operands[1]);
     if (shape.base == BASE_FLOAT && ir_op(m, mask) == SpvOpConstant)
         entry->defaults[float_width_index(shape.bits)] =

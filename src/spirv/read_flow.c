@@ -86,7 +86,7 @@ static void store_phi_operands(Reader *r, uint32_t from, uint32_t to) {
         for (unsigned i = 3; i + 1 < length_of(words); i += 2) {
             if (words[i + 1] == from) {
                 Ref value = hn_read_operand(r, words[i]);
-                hn_read_check(
+                check_types(
                     r, hn_ir_emit(r->m, SpvOpStore, NO_REF, REFS(hn_read_phi_variable(r, words), value)));
                 break;
             }
@@ -204,7 +204,7 @@ static uint32_t find_join(Reader *r, uint32_t header, const uint32_t *branch, ui
 static Frame *open_two_arms(Reader *r, Ref condition, uint32_t header, uint32_t merge) {
     Module *m = r->m;
     Ref head = hn_ir_construct(m, OP_IF, condition);
-    hn_read_check(r, head);
+    check_types(r, head);
     Frame *frame = open_frame(r, head, header, merge);
     frame->case_count = 2;
     frame->cases = ARENA_NEW(&m->scratch, Case, 2);
@@ -242,7 +242,7 @@ static Step read_guard(Reader *r, uint32_t block, const uint32_t *branch) {
         return open_if(r, block, branch, NULL);
     bool leaves_when = true_has_role && !(false_has_role && is_natural_end(r, branch[2]));
     Ref head = hn_ir_construct(m, OP_IF, hn_read_operand(r, branch[1]));
-    hn_read_check(r, head);
+    check_types(r, head);
     Ref arm = head;
     for (int when = 1; when >= 0; when--) {
         arm = hn_ir_arm(m, arm, 0);
@@ -279,7 +279,7 @@ static Step open_switch(Reader *r, uint32_t block, const uint32_t *branch, const
     if ((length_of(branch) - 3) % stride)
         hn_read_invalid(r, "the operands do not fit the selector's width");
     Ref head = hn_ir_construct(m, OP_SWITCH, selector);
-    hn_read_check(r, head);
+    check_types(r, head);
     ir_literals(m, head)[HEAD_CONTROL] = merge[2];
     Frame *frame = open_frame(r, head, block, merge[1]);
     frame->cases = ARENA_RAW(&m->scratch, Case, length_of(branch) / stride + 1);
@@ -445,7 +445,7 @@ static Step read_block(Reader *r, uint32_t block) {
         case SpvOpReturnValue: return read_return(r, words);
         default:
             hn_read_code(r, words);
-            if (core_grammar(opcode_of(words))->effect == EFFECT_TERMINATOR)
+            if (known_grammar(opcode_of(words))->effect == EFFECT_TERMINATOR)
                 return (Step){STEP_TERMINATED, 0};
         }
     }
@@ -462,9 +462,9 @@ static const uint32_t *read_parameters(Reader *r) {
             continue;
         r->last_variable = ir_next(m, r->last_variable);
         if (opcode_of(words) != SpvOpFunctionParameter || ir_op(m, r->last_variable) != OP_PHI ||
-            ir_type(m, r->last_variable) != hn_read_type(r, words[1]))
+            ir_type(m, r->last_variable) != read_type_id(r, words[1]))
             hn_read_invalid(r, "the parameters do not fit the function's type");
-        hn_read_define(r, words[2], r->last_variable);
+        define_id(r, id_at(r, words[2]), r->last_variable);
     }
     return words;
 }
@@ -472,8 +472,6 @@ static const uint32_t *read_parameters(Reader *r) {
 void hn_read_function(Reader *r, Ref function) {
     Module *m = r->m;
     r->function = function;
-    if (!r->scope_is_open.count)
-        VECTOR_PUSH(&m->scratch, r->scope_is_open, true);
     open_frame(r, function, 0, 0)->arm = ir_next(m, function);
     open_scope(r);
     return_to_frame(r);

@@ -118,6 +118,17 @@ static void apply_group(Reader *r, const uint32_t *words) {
     }
 }
 
+// Whether the grammar has the decoration, and it takes just the one integer or none that it is given.
+static bool is_plain_decoration(const uint32_t *words) {
+    const Grammar *grammar = known_grammar(opcode_of(words));
+    unsigned decoration_at = grammar->operands.count;
+    const Enumerant *decoration =
+        find_enumerant(hn_operands[grammar->operands.first + decoration_at - 1].kind, words[decoration_at]);
+    unsigned given = length_of(words) - decoration_at - 1;
+    return decoration && given == decoration->parameters.count &&
+           (!given || (given == 1 && hn_operands[decoration->parameters.first].kind == KIND_LITERAL));
+}
+
 void hn_read_annotation(Reader *r, const uint32_t *words) {
     switch (opcode_of(words)) {
     case SpvOpDecorationGroup: r->has_groups = true; break;
@@ -129,7 +140,10 @@ void hn_read_annotation(Reader *r, const uint32_t *words) {
             hn_read_invalid(r, "the name has no end");
         append_annotation(r, id_at(r, words[1]), words, 0);
         break;
-    default: hn_read_classify(r, words, 1); decorate(r, id_at(r, words[1]), words);
+    default:
+        if (!is_plain_decoration(words))
+            hn_read_classify(r, words, 1);
+        decorate(r, id_at(r, words[1]), words);
     }
 }
 
@@ -153,7 +167,7 @@ static void read_capability(Reader *r, uint32_t capability) {
 }
 
 static Ref read_scalar_type(Reader *r, const uint32_t *words, bool is_boolean) {
-    Ref type = hn_read_type(r, words[1]);
+    Ref type = read_type_id(r, words[1]);
     unsigned type_op = ir_op(r->m, type);
     if (is_boolean ? type_op != SpvOpTypeBool : type_op != SpvOpTypeInt && type_op != SpvOpTypeFloat)
         hn_read_invalid(r, "the type does not fit the constant");
@@ -179,7 +193,7 @@ static void read_forward_pointer(Reader *r, const uint32_t *words) {
     inst->args[1] = words[2];
     inst->flags = FLAG_GLOBAL | FLAG_PLAIN | FLAG_PINNED;
     inst->place = 0;
-    hn_read_define(r, words[1], pointer);
+    define_id(r, id_at(r, words[1]), pointer);
     id_at(r, words[1])->is_type = id_at(r, words[1])->is_forward = true;
     hn_ir_intern(m, SpvOpTypeForwardPointer, NO_REF, &pointer, 1, &words[2], 1);
 }
@@ -210,11 +224,11 @@ static void require_member_types(Reader *r, const uint32_t *words) {
     case SpvOpTypeStruct:
     case SpvOpTypeFunction:
         for (unsigned i = 2; i < length_of(words); i++)
-            hn_read_type(r, words[i]);
+            read_type_id(r, words[i]);
         break;
     case SpvOpTypeArray:
-    case SpvOpTypeRuntimeArray: hn_read_type(r, words[2]); break;
-    case SpvOpTypePointer: hn_read_type(r, words[3]); break;
+    case SpvOpTypeRuntimeArray: read_type_id(r, words[2]); break;
+    case SpvOpTypePointer: read_type_id(r, words[3]); break;
     default: break;
     }
 }
@@ -238,7 +252,7 @@ static void read_type(Reader *r, const uint32_t *words) {
         inst->op == SpvOpTypeStruct || inst->op == SpvOpTypeArray || inst->op == SpvOpTypeRuntimeArray ||
         (id->flags & FLAG_PINNED && (inst->op == SpvOpTypePointer || inst->op > SpvOpTypeForwardPointer));
     inst->flags = (id->flags & FLAG_VOLATILE) | (is_distinct ? FLAG_PINNED : 0);
-    if (core_grammar(inst->op)->effect == EFFECT_PURE)
+    if (known_grammar(inst->op)->effect == EFFECT_PURE)
         inst->flags |= FLAG_PLAIN;
     if (is_distinct)
         hn_ir_declare(m, type);
@@ -247,7 +261,7 @@ static void read_type(Reader *r, const uint32_t *words) {
     if (ir_at(m, type)->nesting > MAX_TYPE_NESTING)
         hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "types nest past the limit of %d", MAX_TYPE_NESTING);
     m->declares_long_vectors |= ir_op(m, type) == SpvOpTypeVector && hn_type_length(m, type) > 4;
-    hn_read_define(r, words[1], type);
+    define_id(r, id_at(r, words[1]), type);
     id->is_type = true;
 }
 
@@ -273,12 +287,12 @@ static void read_value(Reader *r, const uint32_t *words) {
     if (op == SpvOpConstant || op == SpvOpConstantTrue || op == SpvOpConstantFalse) {
         ref = read_scalar_constant(r, words);
     } else if (op == SpvOpConstantNull) {
-        ref = hn_const_null(m, hn_read_type(r, words[1]));
+        ref = hn_const_null(m, read_type_id(r, words[1]));
     } else {
         if (op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse)
             read_scalar_type(r, words, op != SpvOpSpecConstant);
         ref = hn_read_carried(r, words);
-        hn_read_check(r, ref);
+        check_types(r, ref);
         const Id *id = id_at(r, words[2]);
         bool is_derived = op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite;
         if (is_derived ? !id->first_annotation
@@ -289,7 +303,7 @@ static void read_value(Reader *r, const uint32_t *words) {
             hn_ir_declare(m, ref);
         }
     }
-    hn_read_define(r, words[2], ref);
+    define_id(r, id_at(r, words[2]), ref);
     if (op == SpvOpVariable) {
         Inst *variable = ir_at(m, ref);
         if (inst_literals(variable)[0] == SpvStorageClassFunction)
@@ -303,7 +317,7 @@ static void read_value(Reader *r, const uint32_t *words) {
 void hn_read_declaration(Reader *r, const uint32_t *words) {
     Module *m = r->m;
     unsigned op = opcode_of(words);
-    const Grammar *grammar = core_grammar(op);
+    const Grammar *grammar = known_grammar(op);
     if (!grammar->may_be_global)
         hn_read_invalid(r, "the instruction is outside any function");
     if (op == SpvOpCapability) {
@@ -312,8 +326,9 @@ void hn_read_declaration(Reader *r, const uint32_t *words) {
         read_forward_pointer(r, words);
     } else if (op == SpvOpExtension || op == SpvOpExtInstImport) {
         Ref ref = hn_ir_intern_made(m, hn_read_carried(r, words));
+        m->has_debug_info |= op == SpvOpExtInstImport && hn_import_kind(m, ref) == IMPORT_DEBUG;
         if (grammar->has_result)
-            hn_read_define(r, words[1], ref);
+            define_id(r, id_at(r, words[1]), ref);
     } else if (grammar->has_type) {
         read_value(r, words);
     } else if (grammar->has_result && op != SpvOpString) {
@@ -323,6 +338,6 @@ void hn_read_declaration(Reader *r, const uint32_t *words) {
         ir_at(m, ref)->flags |= FLAG_PINNED;
         hn_ir_declare(m, ref);
         if (grammar->has_result)
-            hn_read_define(r, words[1], ref);
+            define_id(r, id_at(r, words[1]), ref);
     }
 }

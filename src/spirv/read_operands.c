@@ -9,19 +9,12 @@ enum { MAX_REMADE = 256 };
 const bool *hn_read_classify(Reader *r, const uint32_t *words, unsigned first) {
     VECTOR_RESERVE(&r->m->scratch, r->is_id, length_of(words));
     OperandWalk walk = {.words = words + first, .count = length_of(words) - first, .is_id = r->is_id.items};
-    hn_walk_operands(&walk, core_grammar(opcode_of(words))->operands);
+    hn_walk_operands(&walk, known_grammar(opcode_of(words))->operands);
     if (walk.unknown)
         hn_read_unknown(r, walk.unknown, walk.unknown_value);
     if (walk.malformed)
         hn_read_invalid(r, "the operands do not fit the grammar");
     return walk.is_id;
-}
-
-Ref hn_read_type(Reader *r, uint32_t id) {
-    const Id *entry = id_at(r, id);
-    if (!entry->is_type)
-        hn_read_invalid(r, "an id that should name a type does not");
-    return entry->ref;
 }
 
 // Images and logical pointers cannot pass through phis, so they are worked out again where they are needed.
@@ -53,7 +46,7 @@ static Ref through_temporary(Reader *r, Ref value) {
 static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
     Module *m = r->m;
     uint32_t scope = m->slots[value].a;
-    if (ir_has(m, value, FLAG_GLOBAL) || !scope || r->scope_is_open.items[scope])
+    if (r->scope_is_open.items[scope])
         return value;
     if (scope < r->first_scope)
         hn_read_invalid(r, "a value is used outside its function");
@@ -86,10 +79,11 @@ static Ref read_unusual_operand(Reader *r, uint32_t id) {
 
 static inline Ref read_operand(Reader *r, uint32_t id) {
     const Id *entry = id_at(r, id);
-    Ref ref = entry->ref;
-    bool is_usual = ref && !entry->offset &&
-                    (ir_has(r->m, ref, FLAG_GLOBAL) || r->scope_is_open.items[r->m->slots[ref].a]);
-    return is_usual ? ref : read_unusual_operand(r, id);
+    // A declaration's scope is 0, which is always open.
+    bool is_usual = entry->ref && !entry->offset && r->scope_is_open.items[r->m->slots[entry->ref].a];
+    Ref ref = is_usual ? entry->ref : read_unusual_operand(r, id);
+    r->m->slots[ref].uses++;
+    return ref;
 }
 
 Ref hn_read_operand(Reader *r, uint32_t id) {
@@ -113,7 +107,7 @@ static Ref read_ext_inst(Reader *r, const uint32_t *words) {
         hn_read_unknown(r, "GLSL.std.450 instruction", words[4]);
     if (kind == IMPORT_GLSL && count != glsl_grammar(words[4])->required)
         hn_read_invalid(r, "the operands do not fit the grammar");
-    Ref ref = hn_ir_new(m, opcode_of(words), hn_read_type(r, words[1]), 1 + count, 1);
+    Ref ref = hn_ir_new(m, opcode_of(words), read_type_id(r, words[1]), 1 + count, 1);
     Ref *args = ir_at(m, ref)->args;
     args[0] = import;
     args[1 + count] = words[4];
@@ -128,28 +122,14 @@ static Ref read_ext_inst(Reader *r, const uint32_t *words) {
     return ref;
 }
 
-Ref hn_read_carried(Reader *r, const uint32_t *words) {
-    Module *m = r->m;
-    unsigned op = opcode_of(words);
-    if (op == SpvOpExtInst || op == OPCODE_EXT_INST_WITH_FORWARD_REFS)
-        return read_ext_inst(r, words);
-    const Grammar *grammar = core_grammar(op);
-    unsigned first = 1U + grammar->has_type + grammar->has_result;
-    unsigned count = length_of(words) - first;
-    Ref type = grammar->has_type ? hn_read_type(r, words[1]) : NO_REF;
-    if (count <= grammar->leading_ids) {
-        Ref ref = hn_ir_new(m, op, type, count, 0);
-        Ref *args = ir_at(m, ref)->args;
-        for (unsigned i = 0; i < count; i++)
-            args[i] = read_operand(r, words[first + i]);
-        return ref;
-    }
+static Ref read_any_layout(Reader *r, const uint32_t *words, unsigned first, Ref type) {
     const bool *is_id = hn_read_classify(r, words, first);
+    unsigned count = length_of(words) - first;
     unsigned id_count = 0;
     for (unsigned i = 0; i < count; i++)
         id_count += is_id[i];
-    Ref ref = hn_ir_new(m, op, type, id_count, count - id_count);
-    Ref *args = ir_at(m, ref)->args;
+    Ref ref = hn_ir_new(r->m, opcode_of(words), type, id_count, count - id_count);
+    Ref *args = ir_at(r->m, ref)->args;
     uint32_t *literals = args + id_count;
     for (unsigned i = 0; i < count; i++) {
         if (is_id[i])
@@ -160,25 +140,31 @@ Ref hn_read_carried(Reader *r, const uint32_t *words) {
     return ref;
 }
 
-void hn_read_check(const Reader *r, Ref ref) {
-    const char *complaint = hn_ir_check(r->m, ref);
-    if (complaint)
-        hn_read_invalid(r, complaint);
-}
-
-void hn_read_define(Reader *r, uint32_t id, Ref ref) {
-    Module *m = r->m;
-    Id *entry = id_at(r, id);
-    Inst *inst = ir_at(m, ref);
-    if (entry->ref || (entry->offset && inst->op != SpvOpFunction))
-        hn_read_invalid(r, "an id is defined twice");
-    entry->ref = ref;
-    if (!(inst->flags & FLAG_GLOBAL))
-        m->slots[ref].a = r->scope;
-    if (entry->first_annotation)
-        hn_set_annotations(m, ref, entry->first_annotation);
-    if (!op_is_constant(inst->op) && inst->op != SpvOpUndef && inst->type)
-        inst->flags |= entry->flags;
+Ref hn_read_carried(Reader *r, const uint32_t *words) {
+    unsigned op = opcode_of(words);
+    if (op == SpvOpExtInst || op == OPCODE_EXT_INST_WITH_FORWARD_REFS)
+        return read_ext_inst(r, words);
+    const Grammar *grammar = known_grammar(op);
+    unsigned first = 1U + grammar->has_type + grammar->has_result;
+    unsigned count = length_of(words) - first;
+    Ref type = grammar->has_type ? read_type_id(r, words[1]) : NO_REF;
+    const uint32_t *ids = words + first;
+    unsigned id_count = MIN(count, grammar->leading_ids);
+    const uint32_t *literals = ids + id_count;
+    if (id_count < count && grammar->layout != LAYOUT_IDS_THEN_INTEGERS) {
+        if (grammar->layout != LAYOUT_STORAGE_CLASS_THEN_IDS || count > grammar->operands.count ||
+            !find_enumerant(hn_operands[grammar->operands.first].kind, ids[0]))
+            return read_any_layout(r, words, first, type);
+        literals = ids++;
+        id_count = count - 1;
+    }
+    Ref ref = ir_new(r->m, op, type, id_count, count - id_count);
+    Ref *args = ir_at(r->m, ref)->args;
+    for (unsigned i = 0; i < id_count; i++)
+        args[i] = read_operand(r, ids[i]);
+    for (unsigned i = id_count; i < count; i++)
+        args[i] = *literals++;
+    return ref;
 }
 
 static void enter_place(Reader *r) {

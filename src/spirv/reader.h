@@ -94,17 +94,41 @@ static inline Id *id_at(Reader *r, uint32_t id) {
     return id < r->bound && !r->sparse_ids ? &r->ids[id] : hn_read_sparse_id(r, id);
 }
 
+static inline Ref read_type_id(Reader *r, uint32_t id) {
+    const Id *entry = id_at(r, id);
+    if (!entry->is_type)
+        hn_read_invalid(r, "an id that should name a type does not");
+    return entry->ref;
+}
+
+static inline void check_types(const Reader *r, Ref ref) {
+    const char *complaint = hn_ir_check(r->m, ref);
+    if (complaint)
+        hn_read_invalid(r, complaint);
+}
+
+// Gives `ref` the id, and with it its names and decorations.
+static inline void define_id(Reader *r, Id *id, Ref ref) {
+    Module *m = r->m;
+    Inst *inst = ir_at(m, ref);
+    if (id->ref || (id->offset && inst->op != SpvOpFunction))
+        hn_read_invalid(r, "an id is defined twice");
+    id->ref = ref;
+    if (!(inst->flags & FLAG_GLOBAL))
+        m->slots[ref].a = r->scope;
+    if (id->first_annotation)
+        hn_set_annotations(m, ref, id->first_annotation);
+    if (id->flags && !op_is_constant(inst->op) && inst->op != SpvOpUndef && inst->type)
+        inst->flags |= id->flags;
+}
+
 // read_operands.c
 // Which of the operands from `first` on are ids; they are checked against the grammar.
 const bool *hn_read_classify(Reader *r, const uint32_t *words, unsigned first);
-Ref hn_read_type(Reader *r, uint32_t id);
 // Whatever the id names, made visible at the cursor.
 Ref hn_read_operand(Reader *r, uint32_t id);
 // The instruction as it stands, in no list.
 Ref hn_read_carried(Reader *r, const uint32_t *words);
-void hn_read_check(const Reader *r, Ref ref);
-// Gives `ref` the id, and with it its names and decorations.
-void hn_read_define(Reader *r, uint32_t id, Ref ref);
 // True if the instruction only says where the next ones came from.
 bool hn_read_place(Reader *r, const uint32_t *words);
 void hn_read_forget_place(Reader *r);

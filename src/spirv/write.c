@@ -39,7 +39,7 @@ static void need_operands(Writer *w, Ref ref) {
     const Inst *inst = ir_at(m, ref);
     if (inst->type)
         id_of(w, inst->type);
-    if (!hn_is_written_as_null(m, inst))
+    if (inst->op != SpvOpConstantComposite || !hn_is_written_as_null(m, inst))
         for (unsigned i = 0; i < inst->arg_count; i++)
             id_of(w, inst->args[i]);
     if (m->places.items[inst->place].line)
@@ -115,7 +115,7 @@ static bool is_needed(const Writer *w, Ref ref) {
         return w->ids[inst->args[0]];
     if (inst->op == SpvOpCapability)
         return !w->m->trims_interface;
-    return w->ids[ref] || !core_grammar(inst->op)->has_result;
+    return w->ids[ref] || !known_grammar(inst->op)->has_result;
 }
 
 static void write_declarations(Writer *w) {
@@ -173,7 +173,7 @@ void hn_spirv_write(Module *m, hone_buffer *out) {
     hn_ir_need_slots(m);
     w.ids = ARENA_NEW(&m->scratch, uint32_t, m->inst_count);
     w.has_fast_math = hn_has_capability(m, CAPABILITY_FLOAT_CONTROLS_2);
-    VECTOR_RESERVE(&m->scratch, w.unvisited, m->globals.count + m->functions.count);
+    w.unvisited.items = ARENA_RAW(&m->scratch, Ref, m->inst_count);
     VECTOR_RESERVE(&m->scratch, w.sections[SECTION_NAMES], (size_t)m->annotations.count * TYPICAL_WORDS);
     VECTOR_RESERVE(&m->scratch, w.sections[SECTION_DECORATIONS],
                    (size_t)m->annotations.count * TYPICAL_WORDS);

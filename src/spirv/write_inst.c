@@ -8,7 +8,7 @@ static void decorate(Writer *w, uint32_t id, uint32_t decoration) {
     words[1] = decoration;
 }
 
-static inline void write_annotations(Writer *w, Ref ref) {
+static void write_all_annotations(Writer *w, Ref ref) {
     const Module *m = w->m;
     uint32_t id = w->ids[ref];
     for (uint32_t at = ir_annotations(m, ref); at; at = m->annotations.items[at].next) {
@@ -25,14 +25,17 @@ static inline void write_annotations(Writer *w, Ref ref) {
             words[i] = id_of(w, ir_resolve(m, words[i]));
     }
     unsigned flags = ir_at(m, ref)->flags;
-    if (!(flags & (FLAG_RELAXED | FLAG_NON_UNIFORM | FLAG_PRECISE)))
-        return;
     if (flags & FLAG_RELAXED)
         decorate(w, id, SpvDecorationRelaxedPrecision);
     if (flags & FLAG_NON_UNIFORM)
         decorate(w, id, SpvDecorationNonUniform);
     if (flags & FLAG_PRECISE)
         decorate(w, id, SpvDecorationNoContraction);
+}
+
+static inline void write_annotations(Writer *w, Ref ref) {
+    if (ir_annotations(w->m, ref) || ir_has(w->m, ref, FLAG_RELAXED | FLAG_NON_UNIFORM | FLAG_PRECISE))
+        write_all_annotations(w, ref);
 }
 
 void hn_write_annotations(Writer *w, Ref ref) {
@@ -111,7 +114,7 @@ static void write_scalar_constant(Writer *w, Ref ref) {
 }
 
 bool hn_is_written_as_null(const Module *m, const Inst *inst) {
-    if (inst->op != SpvOpConstantComposite || inst->flags & FLAG_PINNED || !type_shape(m, inst->type).bits)
+    if (inst->flags & FLAG_PINNED || !type_shape(m, inst->type).bits)
         return false;
     for (unsigned i = 0; i < inst->arg_count; i++)
         if (ir_op(m, inst->args[i]) != SpvOpConstant || const_bits(m, inst->args[i]))
@@ -133,21 +136,27 @@ static void interleave(Writer *w, const Inst *inst, OperandList operands, uint32
 
 static inline void write_carried(Writer *w, Ref ref) {
     const Inst *inst = ir_at(w->m, ref);
-    const Grammar *grammar = core_grammar(inst->op);
+    const Grammar *grammar = known_grammar(inst->op);
     uint32_t *words = put(
         w, inst->op, (size_t)grammar->has_type + grammar->has_result + inst->arg_count + inst->literal_count);
     if (grammar->has_type)
         *words++ = id_of(w, inst->type);
     if (grammar->has_result)
         *words++ = id_of(w, ref);
-    if (inst->literal_count && inst->arg_count && !grammar->ids_first) {
+    unsigned arg_count = inst->arg_count;
+    unsigned literal_count = inst->literal_count;
+    const Ref *args = inst->args;
+    uint32_t *literals = words + arg_count;
+    if (grammar->layout == LAYOUT_STORAGE_CLASS_THEN_IDS) {
+        literals = words++;
+    } else if (literal_count && arg_count > grammar->leading_ids) {
         interleave(w, inst, grammar->operands, words);
         return;
     }
-    for (unsigned i = 0; i < inst->arg_count; i++)
-        *words++ = id_of(w, inst->args[i]);
-    for (unsigned i = 0; i < inst->literal_count; i++)
-        words[i] = inst_literals(inst)[i];
+    for (unsigned i = 0; i < arg_count; i++)
+        words[i] = id_of(w, args[i]);
+    for (unsigned i = 0; i < literal_count; i++)
+        literals[i] = args[arg_count + i];
 }
 
 // SPIR-V wants an OpSampledImage in the block that uses it. Its slot `b` is the block that has it last.
@@ -175,7 +184,7 @@ void hn_write_inst(Writer *w, Ref ref) {
         return;
     } else if (inst->op == SpvOpConstant) {
         write_scalar_constant(w, ref);
-    } else if (hn_is_written_as_null(m, inst)) {
+    } else if (inst->op == SpvOpConstantComposite && hn_is_written_as_null(m, inst)) {
         put_words(w, SpvOpConstantNull, REFS(w->ids[inst->type], w->ids[ref]));
     } else {
         if (w->has_sampled_images)

@@ -45,7 +45,7 @@ static inline uint32_t id_of(Writer *w, Ref ref) {
     if (!w->ids[ref]) {
         w->ids[ref] = w->bound++;
         if (ir_has(w->m, ref, FLAG_GLOBAL))
-            VECTOR_PUSH(&w->m->scratch, w->unvisited, ref);
+            w->unvisited.items[w->unvisited.count++] = ref;
     }
     return w->ids[ref];
 }
@@ -76,6 +76,7 @@ void hn_write_inst(Writer *w, Ref ref);
 void hn_write_annotations(Writer *w, Ref ref);
 void hn_write_line(Writer *w, Ref line);
 void hn_write_new_place(Writer *w, uint32_t place);
+// Of an OpConstantComposite.
 bool hn_is_written_as_null(const Module *m, const Inst *inst);
 
 static inline void write_place(Writer *w, Ref ref) {
