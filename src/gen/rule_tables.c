@@ -15,9 +15,9 @@
 
 static void put_tree(Text *out, const MatchArrays *a) {
     PUT_ARRAY(out, "uint32_t", roots, a->roots, "%#x", a->roots.items[i]);
-    PUT_ARRAY(out, "MatchTest", tests, a->tests, "{%u,%u,%u,%u,%u}", a->tests.items[i].kind,
-              a->tests.items[i].operand, a->tests.items[i].inner, a->tests.items[i].edges,
-              a->tests.items[i].mask);
+    PUT_ARRAY(out, "MatchTest", tests, a->tests, "{%d,%d,%d,%d,%u,%#x}", a->tests.items[i].kind,
+              a->tests.items[i].operand, a->tests.items[i].inner, a->tests.items[i].mask,
+              a->tests.items[i].edges, a->tests.items[i].otherwise);
     PUT_ARRAY(out, "MatchEdge", edges, a->edges, "{%#x,%#x}", a->edges.items[i].key,
               a->edges.items[i].branch);
     PUT_ARRAY(out, "uint32_t", candidates, a->candidates, "%#x", a->candidates.items[i]);

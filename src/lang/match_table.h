@@ -10,7 +10,7 @@
 #include "lang/rule.h"
 
 // What a test can see, besides the index of an opcode.
-enum { KEY_CONSTANT = 0x10000, KEY_OTHER, KEY_NONE = 0x7fffffff };
+enum { KEY_CONSTANT = 0x10000, KEY_OTHER = 0x7fffffff };
 
 typedef enum TestKind {
     TEST_OPCODE,
@@ -22,15 +22,21 @@ typedef enum TestKind {
 #define BRANCH_LEAF 0x80000000U
 #define END_OF_CANDIDATES UINT32_MAX
 
+enum { ORDER_AS_WRITTEN = 1, ORDER_SWAPPED = 2, ORDER_COUNT = 4 };
+
 typedef struct MatchEdge {
     uint32_t key, branch;
 } MatchEdge;
 
 typedef struct MatchTest {
-    uint8_t kind;
-    uint8_t operand;
-    uint8_t inner;        // one more than the operand of that operand to look at; 0 for the operand itself
-    uint32_t edges, mask; // a hash table with linear probing, whose free slots have KEY_NONE and the default
+    unsigned kind : 2;
+    unsigned operand : 2;
+    unsigned inner : 2; // one more than the operand of that operand to look at; 0 for the operand itself
+    // The edges are a hash table with linear probing, whose free slots have KEY_OTHER. A tiny one may be
+    // full.
+    unsigned mask : 26;
+    uint32_t edges;
+    uint32_t otherwise;
 } MatchTest;
 
 // What a term's `index` is depends on its kind.
@@ -76,7 +82,7 @@ typedef struct MatchTable {
     const uint32_t *roots; // a branch for each opcode
     const MatchTest *tests;
     const MatchEdge *edges;
-    const uint32_t *candidates; // indices of rules, in order
+    const uint32_t *candidates; // in order: a rule's index times ORDER_COUNT, plus its root's possible orders
     const MatchRule *rules;
     const MatchTerm *terms;
     const uint16_t *operands;

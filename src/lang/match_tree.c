@@ -1,7 +1,7 @@
 // Builds the decision tree. Each opcode's rules start as *rows*, one for each order of the commutative
 // operands near the root. A test splits the rows by what they ask for at one place; a row that takes anything
-// there goes down every branch. The tree only filters, so it may stop anywhere: it does once a test is not
-// worth its cost, or the opcode has used up its share of space.
+// there goes down every branch. The tree only filters, so it may stop anywhere: it does once the opcode has
+// used up its share of space.
 #include <math.h>
 #include <stdlib.h>
 
@@ -114,8 +114,7 @@ static Rows rows_accepting(TreeBuilder *b, Rows rows, MatchTest test, uint32_t k
     return accepting;
 }
 
-static uint32_t *known_like(const TreeBuilder *b, const uint32_t *words, size_t count) {
-    uint64_t hash = 0;
+static uint32_t *known_like(const TreeBuilder *b, uint64_t hash, const uint32_t *words, size_t count) {
     for (size_t i = 0; i < count; i++)
         hash = value_key(hash << 32 | words[i]);
     return &b->known[(hash >> 8) % KNOWN_BRANCHES];
@@ -124,13 +123,15 @@ static uint32_t *known_like(const TreeBuilder *b, const uint32_t *words, size_t 
 static uint32_t build_leaf(const TreeBuilder *b, Rows rows) {
     Words *candidates = &b->out->candidates;
     uint32_t start = candidates->count;
-    for (uint32_t i = 0; i < rows.count; i++)
+    for (uint32_t i = 0; i < rows.count; i++) {
         if (i == 0 || rows.items[i].rule != rows.items[i - 1].rule)
-            VECTOR_PUSH(b->arena, *candidates, rows.items[i].rule);
+            VECTOR_PUSH(b->arena, *candidates, rows.items[i].rule * ORDER_COUNT);
+        VECTOR_LAST(*candidates) |= rows.items[i].swaps & 1 ? ORDER_SWAPPED : ORDER_AS_WRITTEN;
+    }
     VECTOR_PUSH(b->arena, *candidates, END_OF_CANDIDATES);
     const uint32_t *list = &candidates->items[start];
     size_t length = candidates->count - start;
-    uint32_t *known = known_like(b, list, length);
+    uint32_t *known = known_like(b, 0, list, length);
     if ((*known & BRANCH_LEAF) &&
         memcmp(&candidates->items[*known & ~BRANCH_LEAF], list, length * sizeof *list) == 0)
         candidates->count = start;
@@ -142,10 +143,11 @@ static uint32_t build_leaf(const TreeBuilder *b, Rows rows) {
 static uint32_t add_test(const TreeBuilder *b, MatchTest test, const MatchEdge *edges) {
     MatchArrays *out = b->out;
     size_t count = (size_t)test.mask + 1;
-    uint32_t *known = known_like(b, (const uint32_t *)edges, 2 * count);
+    uint32_t *known = known_like(b, test.otherwise, (const uint32_t *)edges, 2 * count);
     const MatchTest *old = &out->tests.items[*known & BRANCH_LEAF ? 0 : *known];
     if (old->kind == test.kind && old->operand == test.operand && old->inner == test.inner &&
-        old->mask == test.mask && memcmp(&out->edges.items[old->edges], edges, count * sizeof *edges) == 0)
+        old->mask == test.mask && old->otherwise == test.otherwise &&
+        memcmp(&out->edges.items[old->edges], edges, count * sizeof *edges) == 0)
         return *known;
     test.edges = out->edges.count;
     for (size_t i = 0; i < count; i++)
@@ -158,17 +160,17 @@ static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test);
 
 static uint32_t build_test(TreeBuilder *b, Rows rows, unsigned n, Words keys) {
     MatchTest test = nth_test(n);
-    uint32_t otherwise = build_branch(b, rows_accepting(b, rows, test, KEY_NONE), n + 1);
-    while (test.mask < keys.count + keys.count / 4)
+    uint32_t otherwise = test.otherwise = build_branch(b, rows_accepting(b, rows, test, KEY_OTHER), n + 1);
+    while (test.mask + 1U < keys.count + keys.count / 3)
         test.mask = 2 * test.mask + 1;
     MatchEdge *edges = ARENA_RAW(b->arena, MatchEdge, test.mask + 1);
     for (uint32_t i = 0; i <= test.mask; i++)
-        edges[i] = (MatchEdge){KEY_NONE, otherwise};
+        edges[i] = (MatchEdge){KEY_OTHER, otherwise};
     bool tells_apart = false;
     for (uint32_t i = 0; i < keys.count; i++) {
         uint32_t branch = build_branch(b, rows_accepting(b, rows, test, keys.items[i]), n + 1);
         uint32_t slot = keys.items[i] & test.mask;
-        while (edges[slot].key != KEY_NONE)
+        while (edges[slot].key != KEY_OTHER)
             slot = (slot + 1) & test.mask;
         edges[slot] = (MatchEdge){keys.items[i], branch};
         tells_apart |= branch != otherwise;
@@ -184,12 +186,9 @@ static uint32_t count_rules(Rows rows) {
 }
 
 static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test) {
-    // Below the root's operands, matching a few rules in full costs about as much as telling them apart.
-    enum { FEW_RULES = 4 };
     if (rows.count == 0)
         return 0;
-    unsigned end = b->budget > 0 && count_rules(rows) > FEW_RULES ? TEST_COUNT : SAME_TEST + 1;
-    for (unsigned n = next_test; n < end && (b->budget > 0 || n == 0); n++) {
+    for (unsigned n = next_test; n < TEST_COUNT && (b->budget > 0 || n == 0); n++) {
         Words keys = distinct_keys(b, rows, nth_test(n));
         if (keys.count)
             return build_test(b, rows, n, keys);
@@ -220,7 +219,7 @@ void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, Match
     b.known = ARENA_NEW(arena, uint32_t, KNOWN_BRANCHES);
     // Branch 0 is no test.
     VECTOR_PUSH(arena, arrays->tests, (MatchTest){0});
-    VECTOR_PUSH(arena, arrays->edges, (MatchEdge){KEY_NONE, 0});
+    VECTOR_PUSH(arena, arrays->edges, (MatchEdge){KEY_OTHER, 0});
     for (uint32_t op = 0; op < ops->count; op++) {
         b.budget = rows[op].count ? (int64_t)ROWS_PER_RULE * count_rules(rows[op]) : 0;
         uint32_t branch = build_branch(&b, rows[op], 0);

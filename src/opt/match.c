@@ -16,12 +16,16 @@ _Static_assert(NEEDS_NNAN == (int)FLAG_NNAN && NEEDS_NINF == (int)FLAG_NINF && N
 // A pattern with n commutative opcodes has 2^n orders, nearly all of which fail early.
 enum { MAX_EFFORT = 1 << 14 };
 
-static inline Ref source_of(const Module *m, Ref value) {
+static __attribute__((noinline)) Ref look_through(const Module *m, Ref value) {
     value = ir_resolve(m, value);
     if (ir_op(m, value) != SpvOpBitcast)
         return value;
     Ref source = ir_resolve(m, ir_arg(m, value, 0));
     return ir_shape(m, source).bits == ir_shape(m, value).bits ? source : value;
+}
+
+static inline Ref source_of(const Module *m, Ref value) {
+    return ir_op(m, value) == SpvOpBitcast || ir_op(m, value) == OP_REPLACED ? look_through(m, value) : value;
 }
 
 static unsigned vector_key(const Module *m, const Inst *construct) {
@@ -59,49 +63,63 @@ static inline Ref splat_of(const Module *m, Ref value) {
 }
 
 static bool is_constant(const Module *m, Ref value) {
-    uint64_t lanes[MAX_COMPONENTS];
-    return ir_op(m, value) == SpvOpConstant || hn_const_lanes(m, value, lanes);
+    const Inst *inst = ir_at(m, value);
+    if (inst->op != SpvOpConstantComposite)
+        return inst->op == SpvOpConstant;
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        if (ir_op(m, inst->args[i]) != SpvOpConstant)
+            return false;
+    return true;
+}
+
+static bool same_lanes(const Module *m, Ref a, Ref b) {
+    uint64_t first[MAX_COMPONENTS] = {0};
+    uint64_t second[MAX_COMPONENTS] = {0};
+    return hn_const_lanes(m, a, first) && hn_const_lanes(m, b, second) &&
+           memcmp(first, second, sizeof first) == 0;
 }
 
 // Constants that differ only in sign are the same.
-static bool same_value(const Module *m, Ref a, Ref b) {
-    if (a == b || ir_type(m, a) == ir_type(m, b))
-        return a == b;
-    uint64_t first[MAX_COMPONENTS];
-    uint64_t second[MAX_COMPONENTS];
-    return hn_const_lanes(m, a, first) && hn_const_lanes(m, b, second) &&
-           memcmp(first, second, ir_shape(m, a).components * sizeof *first) == 0;
+static inline bool same_value(const Module *m, Ref a, Ref b) {
+    return a == b || (ir_has(m, a, FLAG_GLOBAL) && ir_type(m, a) != ir_type(m, b) && same_lanes(m, a, b));
 }
 
 static inline uint32_t test_key(const Module *m, const MatchTest *test, const Ref *operands) {
     Ref value = source_of(m, operands[test->operand]);
-    if (test->kind == TEST_SAME)
-        return value == source_of(m, operands[1]) || opcode_key(m, value) == KEY_CONSTANT;
     if (test->inner)
         value = source_of(m, ir_arg(m, value, test->inner - 1U));
     if (test->kind == TEST_OPCODE)
         return opcode_key(m, value);
+    if (test->kind == TEST_SAME) {
+        Ref other = source_of(m, operands[1]);
+        return value == other || (ir_has(m, value, FLAG_GLOBAL) && ir_has(m, other, FLAG_GLOBAL)) ? 1
+                                                                                                  : KEY_OTHER;
+    }
     Ref scalar = splat_of(m, value);
-    return scalar ? value_key(const_bits(m, scalar)) : KEY_NONE;
+    return scalar ? value_key(const_bits(m, scalar)) : KEY_OTHER;
 }
 
 static inline uint32_t descend(const Module *m, const MatchTable *table, uint32_t branch,
                                const Ref *operands) {
     while (branch && !(branch & BRANCH_LEAF)) {
         const MatchTest *test = &table->tests[branch];
-        const MatchEdge *edges = &table->edges[test->edges];
         uint32_t key = test_key(m, test, operands);
-        uint32_t slot = key & test->mask;
-        while (edges[slot].key != key && edges[slot].key != KEY_NONE)
-            slot = (slot + 1) & test->mask;
-        branch = edges[slot].branch;
+        branch = test->otherwise;
+        if (key == KEY_OTHER)
+            continue;
+        const MatchEdge *edges = &table->edges[test->edges];
+        const MatchEdge *edge = &edges[key & test->mask];
+        for (uint32_t step = 1; edge->key != key && edge->key != KEY_OTHER && step <= test->mask; step++)
+            edge = &edges[(key + step) & test->mask];
+        branch = edge->key == key ? edge->branch : branch;
     }
     return branch;
 }
 
-static bool matches_literal(const Matcher *matcher, const MatchTerm *term, Ref value, unsigned bits) {
+static bool matches_literal(const Matcher *matcher, const MatchTerm *term, Ref value) {
     Ref scalar = splat_of(matcher->m, value);
-    if (!scalar)
+    unsigned bits = ir_shape(matcher->m, value).bits;
+    if (!scalar || !(bits & term->widths))
         return false;
     uint64_t actual = const_bits(matcher->m, scalar);
     return term->kind == MATCH_NAN ? float_is_nan(actual, bits) : actual == literal_bits(matcher, term, bits);
@@ -118,31 +136,31 @@ static bool matches_swizzle(const Matcher *matcher, const MatchTerm *term, const
     return true;
 }
 
-static bool matches_op(const Module *m, const MatchTerm *term, Ref value, bool is_root) {
-    if (opcode_key(m, value) != term->index || ir_has(m, value, FLAG_PINNED))
-        return false;
+static inline bool matches_op(const Module *m, const MatchTerm *term, Ref value) {
     // The replacement stands where the root does, and other invocations may be active there.
-    return is_root || !(m->ops->ops[term->index].properties & OP_DERIVATIVE);
+    return opcode_key(m, value) == term->index && !ir_has(m, value, FLAG_PINNED) &&
+           !(m->ops->ops[term->index].properties & OP_DERIVATIVE);
 }
 
-static bool matches_term(const Matcher *matcher, unsigned index) {
+static inline bool matches_shape(Matcher *matcher, const MatchTerm *term, unsigned index) {
+    Shape shape = matcher->shapes[index] = ir_shape(matcher->m, matcher->sources[index]);
+    return (shape.bits & term->widths) && shape.bits == term_bits(matcher, term) &&
+           shape.components == term_components(matcher, term);
+}
+
+static inline bool matches_hints(const Module *m, const MatchTerm *term, Ref value) {
+    return !((term->flags & TERM_ONCE) && m->slots && m->slots[value].uses > 1) &&
+           !((term->flags & TERM_VARYING) && opcode_key(m, value) == KEY_CONSTANT);
+}
+
+static inline bool matches_kind(const Matcher *matcher, const MatchTerm *term, Ref value) {
     const Module *m = matcher->m;
-    const MatchTerm *term = &matcher->pattern[index];
-    Ref value = matcher->sources[index];
-    Shape shape = ir_shape(m, value);
-    if (!(shape.bits & term->widths) || shape.bits != term_bits(matcher, term) ||
-        shape.components != term_components(matcher, term))
-        return false;
-    if ((term->flags & TERM_ONCE) && m->slots && m->slots[value].uses > 1)
-        return false;
-    if ((term->flags & TERM_VARYING) && opcode_key(m, value) == KEY_CONSTANT)
-        return false;
     switch (term->kind) {
     case MATCH_VALUE: return !(term->flags & TERM_CONSTANT) || is_constant(m, value);
     case MATCH_REPEAT: return same_value(m, value, matcher->sources[term->index]);
-    case MATCH_OP: return matches_op(m, term, value, index == 0);
+    case MATCH_OP: return matches_op(m, term, value);
     case MATCH_SWIZZLE: return matches_swizzle(matcher, term, ir_at(m, value));
-    default: return matches_literal(matcher, term, value, shape.bits);
+    default: return matches_literal(matcher, term, value);
     }
 }
 
@@ -203,19 +221,20 @@ static bool is_permitted(Matcher *matcher) {
 // Matches the terms from `index` on, and then all that depends on the whole match.
 static bool match_from(Matcher *matcher, unsigned index) {
     const Module *m = matcher->m;
-    for (; index < matcher->rule->pattern_count; index++) {
+    for (unsigned end = matcher->rule->pattern_count; index < end; index++) {
         const MatchTerm *term = &matcher->pattern[index];
-        if (index > 0) {
-            unsigned parent = term->link / MAX_SOURCES;
-            unsigned slot = term->link % MAX_SOURCES;
-            slot ^= slot < 2 && matcher->swapped[parent];
-            matcher->values[index] = ir_resolve(m, ir_arg(m, matcher->sources[parent], slot));
-            matcher->sources[index] = source_of(m, matcher->values[index]);
-        }
-        if (++matcher->effort > MAX_EFFORT || !matches_term(matcher, index))
+        unsigned parent = term->link / MAX_SOURCES;
+        unsigned slot = term->link % MAX_SOURCES;
+        slot ^= slot < 2 && matcher->swapped[parent];
+        Ref value = matcher->values[index] = ir_resolve(m, ir_arg(m, matcher->sources[parent], slot));
+        value = matcher->sources[index] = source_of(m, value);
+        if (!matches_kind(matcher, term, value) || !matches_hints(m, term, value) ||
+            !matches_shape(matcher, term, index))
             return false;
         matcher->swapped[index] = false;
         if (term->kind == MATCH_OP && (m->ops->ops[term->index].properties & OP_COMMUTATIVE)) {
+            if (++matcher->effort > MAX_EFFORT)
+                return false;
             if (match_from(matcher, index + 1))
                 return true;
             matcher->swapped[index] = true;
@@ -225,11 +244,15 @@ static bool match_from(Matcher *matcher, unsigned index) {
     return hn_guards_hold(matcher) && is_permitted(matcher) && hn_replacement_is_allowed(matcher);
 }
 
-static bool try_candidates(Matcher *matcher, const MatchTable *table, const uint32_t *candidate, Ref root) {
+// Out of line, so that the common case of no candidates saves no registers.
+static __attribute__((noinline)) bool try_candidates(Matcher *matcher, const MatchTable *table,
+                                                     const uint32_t *candidate, Ref root) {
     matcher->table = table;
     matcher->values[0] = matcher->sources[0] = root;
+    if (ir_has(matcher->m, root, FLAG_PINNED))
+        return false;
     for (; *candidate != END_OF_CANDIDATES; candidate++) {
-        const MatchRule *rule = &table->rules[*candidate];
+        const MatchRule *rule = &table->rules[*candidate / ORDER_COUNT];
         if (rule->gives_in_domain && ir_has(matcher->m, root, FLAG_IN_DOMAIN))
             continue;
         matcher->rule = rule;
@@ -237,8 +260,14 @@ static bool try_candidates(Matcher *matcher, const MatchTable *table, const uint
         matcher->steps = matcher->pattern + rule->pattern_count;
         matcher->operands = &table->operands[rule->operands];
         matcher->effort = 0;
-        if (match_from(matcher, 0))
-            return true;
+        if (!matches_shape(matcher, matcher->pattern, 0) ||
+            !matches_hints(matcher->m, matcher->pattern, root))
+            continue;
+        for (unsigned order = ORDER_AS_WRITTEN; order <= ORDER_SWAPPED; order++) {
+            matcher->swapped[0] = order == ORDER_SWAPPED;
+            if ((*candidate & order) && match_from(matcher, 1))
+                return true;
+        }
     }
     return false;
 }

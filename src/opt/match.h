@@ -30,8 +30,9 @@ typedef struct Matcher {
     const uint16_t *operands;
     Ref values[MAX_PATTERN_TERMS];  // what each term of the pattern matched,
     Ref sources[MAX_PATTERN_TERMS]; // and the same without a bitcast
+    Shape shapes[MAX_PATTERN_TERMS];
     bool swapped[MAX_PATTERN_TERMS];
-    unsigned effort;         // terms tried, which is limited
+    unsigned effort;         // orders tried, which is limited
     unsigned all_flags;      // that every matched instruction has
     unsigned some_flags;     // that any has
     uint64_t attempt;        // counts up whenever the steps' values go stale
@@ -56,7 +57,7 @@ Ref hn_build_replacement(Matcher *matcher);
 
 static inline unsigned term_bits(const Matcher *matcher, const MatchTerm *term) {
     if (term->widths & (term->widths - 1))
-        return ir_shape(matcher->m, matcher->values[term->width_from]).bits;
+        return matcher->shapes[term->width_from].bits;
     return term->widths;
 }
 
@@ -65,7 +66,7 @@ static inline uint64_t literal_bits(const Matcher *matcher, const MatchTerm *lit
 }
 
 static inline unsigned term_components(const Matcher *matcher, const MatchTerm *term) {
-    return term->components ? term->components : ir_shape(matcher->m, matcher->values[0]).components;
+    return term->components ? term->components : matcher->shapes[0].components;
 }
 
 #endif

@@ -175,8 +175,10 @@ static uint32_t longest_leaf(const MatchTable *table, uint32_t branch) {
             longest++;
         return longest;
     }
-    for (uint32_t i = 0; branch && i <= table->tests[branch].mask; i++) {
-        uint32_t length = longest_leaf(table, table->edges[table->tests[branch].edges + i].branch);
+    for (uint32_t i = 0; branch && i <= table->tests[branch].mask + 1U; i++) {
+        const MatchTest *test = &table->tests[branch];
+        uint32_t length =
+            longest_leaf(table, i > test->mask ? test->otherwise : table->edges[test->edges + i].branch);
         longest = MAX(longest, length);
     }
     return longest;
@@ -187,9 +189,8 @@ static void a_thousand_rules_leave_few_candidates(void **state) {
     static char text[64 * 1000];
     size_t size = 0;
     for (unsigned i = 0; i < 1000; i++)
-        size +=
-            (size_t)snprintf(text + size, sizeof text - size,
-                             i % 2 ? "isub(a@32, %u) -> a\n" : "isub(b, imul(a@32, %u)) -> a\n", i);
+        size += (size_t)snprintf(text + size, sizeof text - size,
+                                 i % 2 ? "isub(a@32, %u) -> a\n" : "isub(b, imul(a@32, %u)) -> a\n", i);
     hone_rules *rules;
     assert_int_equal(hone_rules_create(NULL, &rules, NULL), HONE_OK);
     assert_int_equal(hone_rules_add(rules, "many", text, size, NULL), HONE_OK);
