@@ -40,7 +40,9 @@ static void read_module(Failure *failure, Job *job) {
     Module *m = job->module;
     m->rules = job->options.rules;
     m->ops = rules_ops(m->rules);
-    hn_spirv_read(m, hn_spirv_words(&m->arena, job->spirv, job->size), job->size / sizeof(uint32_t));
+    // A module that is written in the same call does not outlive the caller's words.
+    hn_spirv_read(m, hn_spirv_words(&m->arena, job->spirv, job->size, job->out != NULL),
+                  job->size / sizeof(uint32_t));
     hn_arena_reset(&m->scratch);
 }
 

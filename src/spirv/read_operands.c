@@ -51,11 +51,9 @@ static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
     if (scope < r->first_scope)
         hn_read_invalid(r, "a value is used outside its function");
     const Inst inst = *ir_at(m, value);
-    if (!can_be_remade(m, &inst))
+    if (!can_be_remade(m, &inst) || !*budget)
         return through_temporary(r, value);
-    if (!(*budget)--)
-        hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "a pointer or image is made in more than %d steps",
-                MAX_REMADE);
+    --*budget;
     Ref copy = hn_ir_new(m, inst.op, inst.type, inst.arg_count, inst.literal_count);
     Ref *args = ir_at(m, copy)->args;
     for (unsigned i = 0; i < (unsigned)inst.arg_count + inst.literal_count; i++)

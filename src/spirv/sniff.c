@@ -37,7 +37,7 @@ static const char *guess_format(const char *bytes, size_t size) {
     return "it does not start with the magic number";
 }
 
-uint32_t *hn_spirv_words(Arena *arena, const void *bytes, size_t size) {
+const uint32_t *hn_spirv_words(Arena *arena, const void *bytes, size_t size, bool may_borrow) {
     if (!size)
         hn_fail(arena->failure, HONE_ERROR_INVALID, "not SPIR-V: it is empty");
     uint32_t magic = 0;
@@ -51,6 +51,8 @@ uint32_t *hn_spirv_words(Arena *arena, const void *bytes, size_t size) {
         hn_fail(arena->failure, HONE_ERROR_INVALID, "the module is cut short in its header");
     if (size % sizeof(uint32_t))
         hn_fail(arena->failure, HONE_ERROR_INVALID, "the module is cut short in the middle of a word");
+    if (may_borrow && magic == SpvMagicNumber && (uintptr_t)bytes % sizeof(uint32_t) == 0)
+        return bytes;
     uint32_t *words = memcpy(arena_alloc(arena, size), bytes, size);
     if (magic != SpvMagicNumber)
         for (size_t i = 0; i < size / sizeof *words; i++)

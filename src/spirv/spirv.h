@@ -6,9 +6,9 @@
 
 enum { HEADER_WORDS = 5, MAX_MODULE_BYTES = 256 << 20 };
 
-// A copy of the module's words in the host's byte order, in `arena`. Fails, saying what the bytes seem to be,
-// if they are not SPIR-V.
-uint32_t *hn_spirv_words(Arena *arena, const void *bytes, size_t size);
+// The module's words in the host's byte order: a copy in `arena`, unless `may_borrow` and they can serve.
+// Fails, saying what the bytes seem to be, if they are not SPIR-V.
+const uint32_t *hn_spirv_words(Arena *arena, const void *bytes, size_t size, bool may_borrow);
 
 // Fills an empty module, which goes on to use `words`. Phis come out as variables with FLAG_TEMPORARY.
 // Fails with HONE_ERROR_UNSUPPORTED, and only then, if the module holds something that the grammar lacks.
