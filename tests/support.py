@@ -30,7 +30,8 @@ def call(*command, **options):
     """Runs a program that must succeed, and returns its standard output as bytes."""
     done = attempt(*command, **options)
     if done.returncode:
-        said = (done.stderr + done.stdout[-2000:]).decode(errors="replace")
+        text = b"" if b"\0" in done.stdout else done.stdout[-2000:]
+        said = (done.stderr + text).decode(errors="replace")
         raise ToolFailure(f"{' '.join(map(str, command))} ended with status {done.returncode}:\n{said}")
     return done.stdout
 

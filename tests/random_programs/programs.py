@@ -121,9 +121,9 @@ class Program(Expressions):
     def any_statement(self, depth):
         self.weight += 2
         forms = [self.declaration] * 3 + [self.assignment] * 6
-        forms += [self.call_statement] * 3 + [self.early_exit, self.special]
+        forms += [self.call_statement] * 3 + [self.early_exit, self.special, self.aliased_accesses]
         if depth > 0 and self.weight < self.MOST_WEIGHT:
-            forms += [self.branch] * 5 + [self.loop] * 4 + [self.switch] * 2
+            forms += [self.branch] * 5 + [self.loop] * 4 + [self.switch] * 2 + [self.cheap_branches] * 2
         return self.pick(*forms)(depth - 1) or self.assignment(depth)
 
     def declaration(self, _):
@@ -170,6 +170,38 @@ class Program(Expressions):
             return statement(template, self.value(UINT, 1), self.value(UINT, 1), self.pick("digest", *whole))
         return statement("{ precise float p = $; digest += p == 0.0 ? 0u : floatBitsToUint(p); }",
                          self.rounded(3))
+
+    def aliased_accesses(self, _):
+        """A run of loads and stores that name a few neighbouring words in different ways."""
+        first = 8 + self.random.randrange(3)  # where Words has its ivec4
+
+        def word():
+            at = first + self.random.randrange(2)
+            return self.pick(f"raw[{self.me}][{at}]", f"words[{self.me}].m1[{at - 8}]",
+                             f"raw[{self.me}][{first} + (digest & 1u)]")
+
+        return sequence([self.pick(
+            lambda: statement(f"{word()} = int($ & 0xffffu);", self.value(UINT, 0)),
+            lambda: statement(f"words[{self.me}].m1 += ivec4(1, 2, 3, 4);"),
+            *[lambda: statement(f"digest = digest * 31u + uint({word()});")] * 2,
+            lambda: statement(f"{word()}++;"))() for _ in range(self.random.randint(3, 5))])
+
+    def cheap_branches(self, depth):
+        """Nested ifs on values that are at hand, which an optimiser may flatten or join."""
+        a, b = Variable(self.name("v"), UINT), Variable(self.name("v"), UINT)
+        starts = self.value(UINT, 1), self.value(UINT, 1)
+        self.variables += [a, b]
+
+        def test():
+            return f"({self.pick(a, b).name} & {1 << self.random.randrange(3)}u) {self.pick('==', '!=')} 0u"
+
+        def step():
+            return statement(self.pick("", f"{a.name} += {b.name};", f"{b.name} ^= 5u;", f"{a.name} = 3u;"))
+
+        inner = self.block(depth, 0.25) if self.chance(0.6) else ""
+        otherwise = Node(" else {\n$}", step()) if self.chance(0.3) else ""
+        return statement(f"uint {a.name} = $, {b.name} = $;\nif ({test()}) {{\n$if ({test()}) {{\n$$}}\n}}$",
+                         *starts, step(), step(), inner, otherwise)
 
     def branch(self, depth):
         hint = self.pick("", "", "", "", "[[flatten]] ", "[[dont_flatten]] ")
