@@ -154,11 +154,11 @@ static void threads_share_a_module(void **state) {
             *job = (Job){.sample = sample, .shared = module};
             assert_int_equal(pthread_create(&job->thread, NULL, specialize_and_optimize, job), 0);
         }
-        for (Job *job = jobs; job < jobs + THREADS; job++) {
+        for (Job *job = jobs; job < jobs + THREADS; job++)
             pthread_join(job->thread, NULL);
-            assert_true(job->passed);
-        }
         hone_module_free(module);
+        for (const Job *job = jobs; job < jobs + THREADS; job++)
+            assert_true(job->passed);
     }
 }
 
