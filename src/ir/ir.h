@@ -87,7 +87,7 @@ typedef struct Place {
 } Place;
 
 // A name or decoration, as a whole SPIR-V instruction whose target is ignored. In one that takes ids, the
-// words from `first_ref` on are references.
+// words from `first_ref` on are references. A group is applied to one target at a time, and comes last.
 typedef struct Annotation {
     const uint32_t *words;
     uint32_t next;

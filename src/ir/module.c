@@ -145,13 +145,20 @@ void hn_annotate(Module *m, Ref target, const uint32_t *words) {
     hn_set_annotations(m, target, m->annotations.count - 1);
 }
 
-const uint32_t *hn_find_decoration(const Module *m, Ref target, uint32_t decoration) {
-    for (uint32_t at = ir_annotations(m, target); at; at = m->annotations.items[at].next) {
+static const uint32_t *find_decoration(const Module *m, Ref target, uint32_t decoration, bool in_groups) {
+    const uint32_t *found = NULL;
+    for (uint32_t at = ir_annotations(m, target); at && !found; at = m->annotations.items[at].next) {
         const uint32_t *words = m->annotations.items[at].words;
         if ((words[0] & SpvOpCodeMask) == SpvOpDecorate && words[2] == decoration)
-            return words;
+            found = words;
+        else if ((words[0] & SpvOpCodeMask) == SpvOpGroupDecorate && in_groups)
+            found = find_decoration(m, words[2], decoration, false);
     }
-    return NULL;
+    return found;
+}
+
+const uint32_t *hn_find_decoration(const Module *m, Ref target, uint32_t decoration) {
+    return find_decoration(m, target, decoration, true);
 }
 
 const char *hn_find_name(const Module *m, Ref target) {

@@ -30,8 +30,11 @@ static void legalize_function(Module *m, Ref function, bool has_long_vectors) {
         hn_prune(&o, function);
     }
     hn_legalize_operands(m, function);
-    if (needs.exits && hn_legalize_exits(m, function)) {
+    // Once an exit has been taken again outside a loop, the block that it leaves can often become an if.
+    for (bool may_tidy = true; needs.exits && hn_legalize_exits(m, function); may_tidy = false) {
         hn_promote(&o, function);
+        if (may_tidy)
+            hn_tidy(&o, function);
         hn_prune(&o, function);
     }
     hn_arena_reset(&m->scratch);

@@ -37,6 +37,8 @@ static bool strips_annotation(const Stripper *s, const uint32_t *words) {
     unsigned op = words[0] & SpvOpCodeMask;
     if (op == SpvOpName || op == SpvOpMemberName)
         return s->debug;
+    if (op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate)
+        return false;
     uint32_t decoration =
         words[op == SpvOpDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ? 2 : 3];
     return s->non_semantic &&

@@ -2,11 +2,11 @@
 //  - a loop that never repeats, and a switch with only a default, are blocks;
 //  - a block that is left only at its end is dissolved into its parent;
 //  - if just one arm of an if reaches the END, that arm is empty, and its code follows the if;
-//  - a few early exits from a block become nested ifs;
+//  - a block's early exits are merged into its last one where they can be (opt/early_exits.c);
 //  - nothing follows an END that is never reached, and no phi has only one value.
 #include "opt/tidy.h"
 
-enum { MAX_EXITS_TO_NEST = 4, MAX_PHIS_SEARCHED = 32 };
+enum { MAX_PHIS_SEARCHED = 32 };
 
 void hn_drop_args(Module *m, Ref edge, const bool *is_kept) {
     Inst *inst = ir_at(m, edge);
@@ -132,65 +132,6 @@ static Ref finish_if(Walk *walk, Ref head, uint32_t first_scope) {
     return next;
 }
 
-// The terminator of the arm that `ref` is in.
-static Ref terminator_after(const Module *m, Ref ref) {
-    while (!op_is_label(ir_op(m, ir_next(m, ref))))
-        ref = op_is_head(ir_op(m, ir_next(m, ref))) ? head_end(m, ir_next(m, ref)) : ir_next(m, ref);
-    return ref;
-}
-
-// `if (c) { A; exit L } B; exit L` becomes `if (c) { A } else { B } exit L`. Returns the new exit.
-static Ref nest_exits(Walk *walk, Ref early, Ref late) {
-    Module *m = walk->m;
-    Ref head = label_head(m, ir_next(m, early));
-    if (ir_op(m, head) != OP_IF)
-        return NO_REF;
-    Ref end = head_end(m, head);
-    Ref when_true = ir_next(m, head);
-    Ref other_arm = ir_next(m, early) == end ? when_true : arm_next(m, when_true);
-    Ref other_exit = arm_terminator(m, other_arm);
-    if (!is_exit_to(m, other_exit, end) || ir_at(m, other_exit)->arg_count ||
-        terminator_after(m, end) != late)
-        return NO_REF;
-    Ref first = ir_next(m, end);
-    ir_set_cursor(m, ir_next(m, late));
-    ir_unlink(m, first, late);
-    ir_link_before(m, other_exit, first, late);
-    ir_unlink(m, other_exit, other_exit);
-    unsigned count = ir_at(m, late)->arg_count;
-    Ref *phis = ARENA_RAW(&m->scratch, Ref, count);
-    for (unsigned i = 0; i < count; i++) {
-        phis[i] = hn_ir_phi(m, m->cursor, ir_type(m, ir_arg(m, late, i)));
-        m->slots[phis[i]].a = walk->scope;
-    }
-    Ref merged = hn_ir_exit(m, exit_target(m, late), phis, count);
-    ir_literals(m, early)[0] = ir_literals(m, late)[0] = end;
-    return merged;
-}
-
-static void nest_early_exits(Walk *walk, Ref end, uint32_t first_scope) {
-    Module *m = walk->m;
-    Ref exits[MAX_EXITS_TO_NEST]; // last first
-    unsigned count = 0;
-    for (Ref exit = m->slots[end].a; exit; exit = m->slots[exit].a) {
-        if (count == MAX_EXITS_TO_NEST)
-            return;
-        exits[count++] = exit;
-    }
-    // Inner pairs go first: the pair before one that merges may have become mergeable.
-    for (unsigned i = count; i-- > 1;) {
-        Ref merged = nest_exits(walk, exits[i], exits[i - 1]);
-        if (!merged)
-            continue;
-        m->slots[merged].a = m->slots[exits[i]].a;
-        m->slots[i > 1 ? exits[i - 2] : end].a = exits[i - 1] = merged;
-        memmove(exits + i, exits + i + 1, (count - i - 1) * sizeof *exits);
-        i = --count;
-        close_scopes(walk, first_scope);
-        walk->changed = true;
-    }
-}
-
 static bool is_loop_that_repeats(const Module *m, Ref head) {
     return is_exit_to(m, ir_prev(m, head_end(m, head)), ir_next(m, head));
 }
@@ -211,10 +152,8 @@ static Ref finish_construct(Walk *walk, Ref end) {
             ir_resolve_args(m, ir_at(m, ref));
     }
     if (ir_op(m, head) == OP_BLOCK) {
-        // A continue target costs less than the ifs would.
-        if (!ir_has(m, head, FLAG_CONTINUE) ||
-            ir_op(m, label_head(m, VECTOR_LAST(walk->arms).arm)) != OP_LOOP)
-            nest_early_exits(walk, end, first_scope);
+        if (hn_merge_early_exits(walk, head))
+            close_scopes(walk, first_scope);
         Ref last_exit = m->slots[end].a;
         if (!last_exit || (last_exit == ir_prev(m, end) && !m->slots[last_exit].a))
             return dissolve_block(walk, head);
@@ -291,6 +230,7 @@ Ref hn_walk_control(Walk *walk, Ref ref) {
         if (ir_op(m, exit_target(m, ref)) == OP_END) {
             m->slots[ref].a = m->slots[exit_target(m, ref)].a;
             m->slots[exit_target(m, ref)].a = ref;
+            m->slots[ref].b = walk->is_open.count;
         }
         return ir_next(m, ref);
     case OP_LOOP: start_loop(walk, ref); break;
@@ -301,6 +241,7 @@ Ref hn_walk_control(Walk *walk, Ref ref) {
     default: break;
     }
     m->slots[head_end(m, ref)].a = NO_REF;
+    m->slots[head_end(m, ref)].b = walk->is_open.count;
     return ir_next(m, ref);
 }
 

@@ -2,7 +2,8 @@
 // passes `tidy` and `simplify` are both built on it.
 //
 // During the walk a value's slot `a` is its scope; a label's is the last exit to it, and an exit's the one
-// before that.
+// before that. Slot `b` of an exit, or of a construct's END, is the number of scopes that were opened before
+// the exit or the construct.
 #ifndef HONE_OPT_TIDY_H
 #define HONE_OPT_TIDY_H
 
@@ -28,6 +29,9 @@ Ref hn_walk_control(Walk *walk, Ref ref);
 static inline bool is_in_scope(const Walk *walk, Ref value) {
     return ir_has(walk->m, value, FLAG_GLOBAL) || walk->is_open.items[walk->m->slots[value].a];
 }
+
+// early_exits.c: for a block that the walk has just finished. Returns whether it has moved any code.
+bool hn_merge_early_exits(Walk *walk, Ref block);
 
 // Drops the operands of an ARM or EXIT for which `is_kept` is false.
 void hn_drop_args(Module *m, Ref edge, const bool *is_kept);

@@ -49,23 +49,11 @@ static bool decorates_member(unsigned op) {
     return op == SpvOpMemberDecorate || op == SpvOpMemberDecorateString || op == OPCODE_MEMBER_DECORATE_ID;
 }
 
-static bool has_annotation(const Module *m, const Id *target, const uint32_t *words) {
-    for (uint32_t at = target->first_annotation; at; at = m->annotations.items[at].next) {
-        const uint32_t *other = m->annotations.items[at].words;
-        if (other[0] == words[0] && memcmp(other + 2, words + 2, (length_of(words) - 2) * sizeof *words) == 0)
-            return true;
-    }
-    return false;
-}
-
 static void decorate(Reader *r, Id *target, const uint32_t *words) {
     Module *m = r->m;
     unsigned op = opcode_of(words);
     unsigned decoration_at = decorates_member(op) ? 3 : 2;
     if (!note_decoration(r, target, words + decoration_at, decorates_member(op)))
-        return;
-    // Groups may repeat a decoration, which it is an error to spell out twice.
-    if (r->has_groups && has_annotation(m, target, words))
         return;
     if (op != SpvOpDecorateId && op != OPCODE_MEMBER_DECORATE_ID) {
         append_annotation(r, target, words, 0);
@@ -79,41 +67,40 @@ static void decorate(Reader *r, Id *target, const uint32_t *words) {
     m->has_id_decorations = true;
 }
 
-static uint32_t *new_decoration(Reader *r, unsigned op, unsigned length) {
-    uint32_t *words = ARENA_NEW(&r->m->arena, uint32_t, length);
-    words[0] = length << SpvWordCountShift | op;
+static void declare_group(Reader *r, const uint32_t *words) {
+    Ref group = hn_ir_new(r->m, SpvOpDecorationGroup, NO_REF, 0, 0);
+    ir_at(r->m, group)->flags = FLAG_PINNED;
+    hn_ir_declare(r->m, group);
+    define_id(r, id_at(r, words[1]), group);
+}
+
+static const uint32_t *keep_words(Reader *r, unsigned op, const uint32_t *operands, size_t count) {
+    uint32_t *words = ARENA_RAW(&r->m->arena, uint32_t, count + 1);
+    words[0] = (uint32_t)(count + 1) << SpvWordCountShift | op;
+    memcpy(words + 1, operands, count * sizeof *words);
     return words;
 }
 
-// Decoration groups are spelt out on each target.
 static void apply_group(Reader *r, const uint32_t *words) {
-    Module *m = r->m;
-    bool on_members = opcode_of(words) == SpvOpGroupMemberDecorate;
+    unsigned op = opcode_of(words);
+    bool on_members = op == SpvOpGroupMemberDecorate;
     const Id *group = id_at(r, words[1]);
+    if (ir_op(r->m, group->ref) != SpvOpDecorationGroup)
+        hn_read_invalid(r, "the id is not a decoration group");
+    r->m->has_id_decorations = true;
     for (unsigned i = 2; i + on_members < length_of(words); i += 1U + on_members) {
         Id *target = id_at(r, words[i]);
-        if (target == group || m->annotations.count > (size_t)(r->end - r->words) * 16)
-            hn_read_invalid(r, "decoration groups apply to each other");
-        target->flags |= on_members ? group->flags & FLAG_VOLATILE : group->flags;
-        if (on_members && group->flags & FLAG_RELAXED) {
-            uint32_t *relaxed = new_decoration(r, SpvOpMemberDecorate, 4);
-            relaxed[2] = words[i + 1];
-            relaxed[3] = SpvDecorationRelaxedPrecision;
-            decorate(r, target, relaxed);
-        }
-        for (uint32_t at = group->first_annotation; at; at = m->annotations.items[at].next) {
-            const uint32_t *shared = m->annotations.items[at].words;
-            unsigned op = opcode_of(shared);
-            if (op != SpvOpDecorate && op != SpvOpDecorateString)
-                continue;
-            if (on_members) {
-                unsigned member_op = op == SpvOpDecorate ? SpvOpMemberDecorate : SpvOpMemberDecorateString;
-                uint32_t *copy = new_decoration(r, member_op, length_of(shared) + 1);
-                copy[2] = words[i + 1];
-                memcpy(copy + 3, shared + 2, (length_of(shared) - 2) * sizeof *shared);
-                shared = copy;
-            }
-            decorate(r, target, shared);
+        if (on_members) {
+            target->flags |= group->flags & FLAG_VOLATILE;
+            append_annotation(r, target, keep_words(r, op, REFS(0, words[i + 1], group->ref)), 3);
+            if (group->flags & FLAG_RELAXED)
+                decorate(
+                    r, target,
+                    keep_words(r, SpvOpMemberDecorate, REFS(0, words[i + 1], SpvDecorationRelaxedPrecision)));
+        } else {
+            target->flags |= group->flags | (group->has_fast_math ? FLAG_PINNED : 0);
+            target->is_linked |= group->is_linked;
+            append_annotation(r, target, keep_words(r, op, REFS(0, group->ref)), 2);
         }
     }
 }
@@ -131,7 +118,7 @@ static bool is_plain_decoration(const uint32_t *words) {
 
 void hn_read_annotation(Reader *r, const uint32_t *words) {
     switch (opcode_of(words)) {
-    case SpvOpDecorationGroup: r->has_groups = true; break;
+    case SpvOpDecorationGroup: declare_group(r, words); break;
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate: apply_group(r, words); break;
     case SpvOpName:

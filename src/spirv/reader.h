@@ -64,8 +64,7 @@ typedef struct Reader {
     VECTOR(Callee) callees;
     Words references; // indices in `callees`
     Place place;
-    bool has_groups; // of decorations
-    bool has_joins;  // two branches go to one block that no merge instruction names
+    bool has_joins; // two branches go to one block that no merge instruction names
 
     // The function being read. A value's slot `a` is its scope, and `b` the variable that it leaves it in.
     Ref function, last_variable;

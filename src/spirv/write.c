@@ -90,6 +90,7 @@ static Section section_of(const Inst *inst) {
     case SpvOpSource:
     case SpvOpSourceContinued:
     case SpvOpSourceExtension: return SECTION_SOURCES;
+    case SpvOpDecorationGroup: return SECTION_GROUPS;
     case SpvOpModuleProcessed: return SECTION_PROCESSES;
     default: return inst->flags & FLAG_TRAILING ? SECTION_TRAILING : SECTION_DECLARATIONS;
     }

@@ -15,6 +15,12 @@ static void write_all_annotations(Writer *w, Ref ref) {
         const Annotation *annotation = &m->annotations.items[at];
         unsigned op = annotation->words[0] & SpvOpCodeMask;
         unsigned length = annotation->words[0] >> SpvWordCountShift;
+        if (op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate) {
+            const uint32_t operands[] = {id_of(w, annotation->words[length - 1]), id, annotation->words[2]};
+            memcpy(put_in(w, &w->sections[SECTION_GROUP_USES], op, length - 1), operands,
+                   (length - 1) * sizeof *operands);
+            continue;
+        }
         bool is_name = op == SpvOpName || op == SpvOpMemberName;
         uint32_t *words =
             put_in(w, &w->sections[is_name ? SECTION_NAMES : SECTION_DECORATIONS], op, length - 1) - 1;

@@ -9,7 +9,10 @@ bool hn_forces_sample_shading(const Module *m, Ref input) {
     Ref type = type_pointee(m, ir_type(m, input));
     for (uint32_t at = ir_annotations(m, type); at; at = m->annotations.items[at].next) {
         const uint32_t *words = m->annotations.items[at].words;
-        if ((words[0] & SpvOpCodeMask) == SpvOpMemberDecorate && words[3] == SpvDecorationSample)
+        unsigned op = words[0] & SpvOpCodeMask;
+        if (op == SpvOpMemberDecorate
+                ? words[3] == SpvDecorationSample
+                : op == SpvOpGroupMemberDecorate && hn_find_decoration(m, words[3], SpvDecorationSample))
             return true;
     }
     return hn_find_decoration(m, input, SpvDecorationSample);
