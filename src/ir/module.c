@@ -47,6 +47,10 @@ void hn_module_copy(Failure *failure, const Module *original, Module **made) {
     memcpy(m->insts, original->insts, m->inst_count * sizeof(Inst));
     for (Inst *inst = m->insts; inst < m->insts + m->inst_count; inst++)
         inst->args = copy_of(m, inst->args, ((size_t)inst->arg_count + inst->literal_count) * sizeof(Ref));
+    if (original->slots) { // for the counts of uses
+        m->slots = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Slot));
+        memcpy(m->slots, original->slots, m->inst_count * sizeof(Slot));
+    }
     m->interned = copy_of(m, m->interned, m->interned_capacity * sizeof(Ref));
     OWN_VECTOR(m, m->globals);
     OWN_VECTOR(m, m->functions);
