@@ -5,12 +5,12 @@
 #include "opt/passes.h"
 
 typedef struct Callee {
-    uint32_t call_count; // never too low
+    uint32_t call_count; // 0 only if none is left
     uint32_t first_call_count;
     uint32_t size, depth; // 0 until it is measured
     bool is_kept;         // it is an entry point, or is referred to other than by a call
     bool is_callback;     // an instruction other than a call runs it
-    bool has_calls, returns_early;
+    bool returns_early;
 } Callee;
 
 struct CallGraph {

@@ -178,15 +178,13 @@ static bool is_worth_copying(const Optimizer *o, Ref function, Callee *callee) {
            FUNCTION_COST + (calls + 1) * (CALL_COST + PARAMETER_COST * parameter_count);
 }
 
-static void copy_body(Optimizer *o, Ref caller, Ref call) {
-    Module *m = o->m;
+// Any call in the copy is one that could not be inlined, and is still counted in the original.
+static void copy_body(Module *m, Ref caller, Ref call) {
     Ref function = ir_arg(m, call, 0);
     Ref block = start_block(m, call);
     hn_ir_clone(m, ir_next(m, function), last_of(m, function));
     Ref end = ir_copy_of(m, head_end(m, function));
     hn_ir_forget_copies(m, ir_next(m, function), last_of(m, function));
-    for (Ref ref = block; callee_of(o->calls, function)->has_calls && ref != end; ref = ir_next(m, ref))
-        count_references(o->calls, m, ir_at(m, ref));
     complete_body(m, caller, call, block, end);
 }
 
@@ -207,13 +205,11 @@ bool hn_inline(Optimizer *o, Ref function) {
         Callee *callee = callee_of(o->calls, target);
         if (!callee->size)
             measure(m, target, callee);
-        if (!can_inline(m, target, callee, depth) || !is_worth_copying(o, target, callee)) {
-            callee_of(o->calls, function)->has_calls = true;
+        if (!can_inline(m, target, callee, depth) || !is_worth_copying(o, target, callee))
             continue;
-        }
         o->growth -= MIN(o->growth, callee->size);
         callee->call_count--;
-        copy_body(o, function, ref);
+        copy_body(m, function, ref);
         inlined_any = true;
     }
     if (inlined_any)

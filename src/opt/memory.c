@@ -108,6 +108,11 @@ static const Write *last_write_to(const Memory *memory, Space space, Ref pointer
     return NULL;
 }
 
+// A conversion with a rounding mode of its own may be used by nothing but stores.
+static bool may_be_forwarded(const Module *m, Ref value) {
+    return ir_op(m, value) != SpvOpFConvert;
+}
+
 Ref hn_simplify_load(Memory *memory, Ref load) {
     Module *m = memory->walk->m;
     Ref pointer = ir_arg(m, load, 0);
@@ -122,7 +127,8 @@ Ref hn_simplify_load(Memory *memory, Ref load) {
     if (!ir_has(m, pointer_root(m, pointer), FLAG_READ_ONLY)) {
         Overlap how;
         const Write *write = last_write_to(memory, space, pointer, earlier ? m->slots[earlier].b : 0, &how);
-        if (write && write->store && is_in_scope(memory->walk, write->store)) {
+        if (write && write->store && is_in_scope(memory->walk, write->store) &&
+            may_be_forwarded(m, ir_arg(m, write->store, 1))) {
             Ref stored = how == SAME       ? ir_arg(m, write->store, 1)
                          : how == CONTAINS ? stored_part(m, write, load)
                                            : NO_REF;

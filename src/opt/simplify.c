@@ -170,6 +170,20 @@ static Ref earlier_equal(Simplifier *s, Ref ref) {
     return NO_REF;
 }
 
+// Spells a plain copy as a load and a store, which other passes understand.
+static bool expand_copy(Module *m, Ref copy) {
+    const Inst inst = *ir_at(m, copy);
+    if (inst.literal_count || hn_space_of(m, inst.args[0]) == SPACE_COUNT ||
+        hn_space_of(m, inst.args[1]) == SPACE_COUNT)
+        return false;
+    Ref type = type_pointee(m, ir_type(m, inst.args[0]));
+    if (!type_is_plain(m, type) || type != type_pointee(m, ir_type(m, inst.args[1])))
+        return false;
+    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(inst.args[0], hn_ir_emit(m, SpvOpLoad, type, &inst.args[1], 1)));
+    ir_remove(m, copy);
+    return true;
+}
+
 // Returns the next instruction to visit.
 static Ref visit_code(Simplifier *s, Ref ref) {
     Module *m = s->m;
@@ -182,6 +196,8 @@ static Ref visit_code(Simplifier *s, Ref ref) {
     Ref value = NO_REF;
     Effect effect = inst_effect(m, inst);
     ir_set_cursor(m, ref);
+    if (inst->op == SpvOpCopyMemory && expand_copy(m, ref))
+        return ir_next(m, before);
     if (inst->op == SpvOpLoad) {
         value = tracks_memory ? hn_simplify_load(&s->memory, ref) : NO_REF;
     } else if (effect != EFFECT_PURE && effect != EFFECT_ANCHORED) {

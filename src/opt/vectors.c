@@ -165,11 +165,15 @@ static bool choose_gather(Module *m, const Lane *lanes, unsigned count, Ref type
     // A splat stays one, since SPIR-V can often use its scalar directly.
     if (extract_count == 0 || (extract_count > 0 && is_splat(gather, count)))
         return true;
-    Gather other;
-    if (!as_shuffle(m, lanes, count, type, &other) && !as_insert(m, lanes, count, type, &other))
-        return extract_count > 0;
-    *gather = other;
-    return true;
+    Gather insert;
+    bool can_insert = as_insert(m, lanes, count, type, &insert);
+    // An insert is the shorter, unless its scalar has to be extracted first.
+    bool prefers_insert = can_insert && !lanes[insert.literals[0]].vector;
+    if (!prefers_insert && as_shuffle(m, lanes, count, type, gather))
+        return true;
+    if (can_insert)
+        *gather = insert;
+    return can_insert || extract_count > 0;
 }
 
 static bool is_same(const Gather *gather, const Inst *inst) {

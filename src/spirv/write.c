@@ -8,7 +8,8 @@ enum { MAX_ID_BOUND = 0x3FFFFF };
 static bool is_interface_variable(const Module *m, Ref variable) {
     switch (ir_literals(m, variable)[0]) {
     case SpvStorageClassPrivate: return false;
-    case SpvStorageClassWorkgroup: return ir_has(m, variable, FLAG_PINNED) && !m->trims_interface;
+    // Its initialiser may clear memory that another block shares.
+    case SpvStorageClassWorkgroup: return ir_at(m, variable)->arg_count;
     case SpvStorageClassUniformConstant:
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer:
