@@ -49,7 +49,7 @@ static Ref retype(Module *m, Ref ref, Ref type) {
 
 static Ref splatted_scalar(Module *m, Ref vector) {
     const Inst *inst = ir_at(m, vector);
-    if ((inst->op != SpvOpCompositeConstruct && inst->op != SpvOpConstantComposite) ||
+    if ((inst->op != SpvOpCompositeConstruct && inst->op != SpvOpConstantComposite) || !inst->arg_count ||
         inst->arg_count != ir_shape(m, vector).components)
         return NO_REF;
     for (unsigned i = 1; i < inst->arg_count; i++)
