@@ -42,12 +42,26 @@ static void describe_type(const Module *m, Inst *type) {
         type->flags |= FLAG_PLAIN;
 }
 
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static ImportKind kind_of_import(const char *name) {
+    if (strcmp(name, "GLSL.std.450") == 0)
+        return IMPORT_GLSL;
+    if (starts_with(name, "NonSemantic."))
+        return starts_with(name, "NonSemantic.Shader.DebugInfo") ? IMPORT_DEBUG : IMPORT_NON_SEMANTIC;
+    return starts_with(name, "SPV_AMD_") ? IMPORT_AMD : IMPORT_UNKNOWN;
+}
+
 void hn_ir_declare(Module *m, Ref ref) {
     Inst *inst = ir_at(m, ref);
     inst->flags |= FLAG_GLOBAL;
     inst->place = 0;
     if (inst->op >= SpvOpTypeBool && inst->op <= SpvOpTypePointer)
         describe_type(m, inst);
+    else if (inst->op == SpvOpExtInstImport)
+        inst->import_kind = kind_of_import(ir_string(m, ref));
     VECTOR_PUSH(&m->arena, m->globals, ref);
 }
 

@@ -86,21 +86,8 @@ void hn_walk_operands(OperandWalk *walk, OperandList operands) {
     walk->malformed |= walk->at != walk->count;
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-ImportKind hn_import_kind(const Module *m, Ref import) {
-    const char *name = ir_string(m, import);
-    if (name[0] == 'G')
-        return strcmp(name, "GLSL.std.450") == 0 ? IMPORT_GLSL : IMPORT_UNKNOWN;
-    if (starts_with(name, "NonSemantic."))
-        return starts_with(name, "NonSemantic.Shader.DebugInfo") ? IMPORT_DEBUG : IMPORT_NON_SEMANTIC;
-    return starts_with(name, "SPV_AMD_") ? IMPORT_AMD : IMPORT_UNKNOWN;
-}
-
 Effect hn_ext_inst_effect(const Module *m, const Inst *inst) {
-    switch (hn_import_kind(m, inst->args[0])) {
+    switch (ir_import_kind(m, inst->args[0])) {
     case IMPORT_GLSL: return (Effect)glsl_grammar(inst_literals(inst)[0])->effect;
     case IMPORT_AMD: return EFFECT_READS;
     default: return EFFECT_ANY;

@@ -133,17 +133,6 @@ typedef struct OperandWalk {
 
 void hn_walk_operands(OperandWalk *walk, OperandList operands);
 
-typedef enum ImportKind {
-    IMPORT_UNKNOWN,
-    IMPORT_GLSL,
-    IMPORT_AMD,
-    IMPORT_DEBUG,
-    IMPORT_NON_SEMANTIC
-} ImportKind;
-
-// Of an OpExtInstImport. The operands of every known set are all ids.
-ImportKind hn_import_kind(const Module *m, Ref import);
-
 // Makes an instruction that is in no list an ALU one, with no float permissions, if an opcode fits it.
 // Whatever its operands need goes at the cursor; constants need nothing.
 bool hn_lift(Module *m, Ref ref);

@@ -64,6 +64,15 @@ typedef struct Shape {
     uint8_t components;
 } Shape;
 
+// The operands of every known set of extended instructions are all ids.
+typedef enum ImportKind {
+    IMPORT_UNKNOWN,
+    IMPORT_GLSL,
+    IMPORT_AMD,
+    IMPORT_DEBUG,
+    IMPORT_NON_SEMANTIC
+} ImportKind;
+
 typedef struct Inst {
     uint16_t op, flags;
     Ref type;
@@ -75,6 +84,7 @@ typedef struct Inst {
         Ref next;
         Ref replacement;
         uint32_t nesting; // of a type
+        ImportKind import_kind;
     };
     Ref *args; // `arg_count` references, then `literal_count` words; it stays put when instructions move
     uint16_t arg_count, literal_count;
@@ -224,6 +234,10 @@ static inline uint32_t *ir_literals(const Module *m, Ref ref) {
 
 static inline bool ir_has(const Module *m, Ref ref, unsigned flags) {
     return m->insts[ref].flags & flags;
+}
+
+static inline ImportKind ir_import_kind(const Module *m, Ref import) {
+    return m->insts[import].import_kind;
 }
 
 static inline bool op_is_alu(unsigned op) {

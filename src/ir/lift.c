@@ -36,7 +36,7 @@ static void adapt_operands(Module *m, unsigned op, Ref type, Ref *sources, unsig
 
 bool hn_lift(Module *m, Ref ref) {
     const Inst carried = *ir_at(m, ref);
-    bool is_glsl = carried.op == SpvOpExtInst && hn_import_kind(m, carried.args[0]) == IMPORT_GLSL;
+    bool is_glsl = carried.op == SpvOpExtInst && ir_import_kind(m, carried.args[0]) == IMPORT_GLSL;
     const Grammar *grammar = is_glsl ? glsl_grammar(inst_literals(&carried)[0]) : core_grammar(carried.op);
     unsigned count = carried.arg_count - is_glsl;
     if (!grammar->lifting_count || count > MAX_SOURCES || carried.literal_count != is_glsl)

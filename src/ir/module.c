@@ -45,9 +45,6 @@ void hn_module_copy(Failure *failure, const Module *original, Module **made) {
     hn_ir_reserve(m, (size_t)original->inst_count * 2);
     m->inst_count = original->inst_count;
     memcpy(m->insts, original->insts, m->inst_count * sizeof(Inst));
-    if (original->slots)
-        m->slots = memcpy(hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Slot)), original->slots,
-                          m->inst_count * sizeof(Slot));
     for (Inst *inst = m->insts; inst < m->insts + m->inst_count; inst++)
         inst->args = copy_of(m, inst->args, ((size_t)inst->arg_count + inst->literal_count) * sizeof(Ref));
     if (original->slots) { // for the counts of uses

@@ -231,7 +231,7 @@ void hn_print_inst(Printer *p, Ref ref) {
             print_ref(p, inst->type, 0);
         text_puts(p->out, " = ");
     }
-    bool is_glsl = inst->op == SpvOpExtInst && hn_import_kind(m, inst->args[0]) == IMPORT_GLSL;
+    bool is_glsl = inst->op == SpvOpExtInst && ir_import_kind(m, inst->args[0]) == IMPORT_GLSL;
     text_puts(p->out, !grammar  ? ir_op_info(m, inst->op)->name
                       : is_glsl ? grammar_name(glsl_grammar(inst_literals(inst)[0])->name)
                                 : grammar_name(grammar->name) + strlen("Op"));

@@ -11,7 +11,7 @@ enum { MAX_INLINED_CHAIN = 64 };
 static bool is_debug_inst(const Module *m, Ref ref, uint32_t number) {
     const Inst *inst = ir_at(m, ref);
     return (inst->op == SpvOpExtInst || inst->op == OPCODE_EXT_INST_WITH_FORWARD_REFS) &&
-           inst_literals(inst)[0] == number && hn_import_kind(m, inst->args[0]) == IMPORT_DEBUG;
+           inst_literals(inst)[0] == number && ir_import_kind(m, inst->args[0]) == IMPORT_DEBUG;
 }
 
 static Ref inlined_at(Module *m, Ref type, Ref set, Ref line, Ref scope, Ref outer) {

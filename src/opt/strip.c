@@ -8,7 +8,7 @@ typedef struct Stripper {
 } Stripper;
 
 static bool strips_set(const Stripper *s, Ref import) {
-    ImportKind kind = hn_import_kind(s->m, import);
+    ImportKind kind = ir_import_kind(s->m, import);
     return kind == IMPORT_DEBUG || (kind == IMPORT_NON_SEMANTIC && s->non_semantic);
 }
 

@@ -27,7 +27,7 @@ static void grant_permissions(Module *m, Ref ref, Id *id) {
 }
 
 static void recognise_debug(const Module *m, Inst *inst) {
-    if (hn_import_kind(m, inst->args[0]) != IMPORT_DEBUG)
+    if (ir_import_kind(m, inst->args[0]) != IMPORT_DEBUG)
         return;
     enum { DECLARE_OPERANDS = 4, DEFINITION_OPERANDS = 3 };
     uint32_t number = inst_literals(inst)[0];

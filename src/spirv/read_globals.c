@@ -313,7 +313,7 @@ void hn_read_declaration(Reader *r, const uint32_t *words) {
         read_forward_pointer(r, words);
     } else if (op == SpvOpExtension || op == SpvOpExtInstImport) {
         Ref ref = hn_ir_intern_made(m, hn_read_carried(r, words));
-        m->has_debug_info |= op == SpvOpExtInstImport && hn_import_kind(m, ref) == IMPORT_DEBUG;
+        m->has_debug_info |= op == SpvOpExtInstImport && ir_import_kind(m, ref) == IMPORT_DEBUG;
         if (grammar->has_result)
             define_id(r, id_at(r, words[1]), ref);
     } else if (grammar->has_type) {

@@ -94,7 +94,7 @@ static Ref read_ext_inst(Reader *r, const uint32_t *words) {
     Ref import = read_operand(r, words[3]);
     if (ir_op(m, import) != SpvOpExtInstImport)
         hn_read_invalid(r, "the set is not an OpExtInstImport");
-    ImportKind kind = hn_import_kind(m, import);
+    ImportKind kind = ir_import_kind(m, import);
     unsigned count = length_of(words) - FIRST_OPERAND;
     if (kind == IMPORT_UNKNOWN)
         hn_fail(m->arena.failure, HONE_ERROR_UNSUPPORTED,
@@ -191,7 +191,7 @@ static Ref read_marker(Reader *r, const uint32_t *words) {
 static bool read_debug_place(Reader *r, const uint32_t *words) {
     Ref import = id_at(r, words[3])->ref;
     if (!r->function || ir_op(r->m, import) != SpvOpExtInstImport ||
-        hn_import_kind(r->m, import) != IMPORT_DEBUG)
+        ir_import_kind(r->m, import) != IMPORT_DEBUG)
         return false;
     switch (words[4]) {
     case NonSemanticShaderDebugInfo100DebugLine: r->place.debug_line = read_marker(r, words); return true;

@@ -25,7 +25,7 @@ static bool is_root(const Module *m, Ref ref) {
     switch (inst->op) {
     case SpvOpVariable:
         return is_interface_variable(m, ref) || hn_find_decoration(m, ref, SpvDecorationLinkageAttributes);
-    case SpvOpExtInstImport: return hn_import_kind(m, ref) != IMPORT_GLSL;
+    case SpvOpExtInstImport: return ir_import_kind(m, ref) != IMPORT_GLSL;
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
         return inst->flags & FLAG_PINNED && hn_find_decoration(m, ref, SpvDecorationBuiltIn);
