@@ -54,9 +54,13 @@ endfunction()
 include(cmake/Generate.cmake)
 
 hone_sources(library_sources base lang ir opt spirv api)
-# The table languages are read rarely, so their code is built to be small.
-file(GLOB language_sources src/lang/op_*.c src/lang/rule*.c src/lang/match_*.c src/lang/lexer.c)
-set_source_files_properties(${language_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# To keep the library under 1 MB, what runs rarely is built to be small. The rest has loops of a few trips,
+# which vectorising only makes longer.
+file(GLOB rarely_run src/lang/op*.c src/lang/rule*.c src/lang/match_*.c src/lang/lexer.c src/ir/print*.c
+     src/api/builder_[fim]*.c src/api/rules.c src/spirv/sniff.c src/spirv/write_trim.c src/opt/scalarize.c
+     src/opt/widen_booleans.c)
+set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+set_source_files_properties(${rarely_run} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 add_library(hone_static STATIC ${library_sources} ${generated_sources})
 set_target_properties(hone_static PROPERTIES EXPORT_NAME hone)
 add_library(hone::hone ALIAS hone_static)

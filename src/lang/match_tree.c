@@ -7,7 +7,7 @@
 
 #include "lang/match_table.h"
 
-enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, ROWS_PER_RULE = 1024, KNOWN_BRANCHES = 1 << 13 };
+enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, ROWS_PER_RULE = 64, KNOWN_BRANCHES = 1 << 13 };
 
 typedef struct Row {
     uint32_t rule;
