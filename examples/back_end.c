@@ -28,9 +28,10 @@ static const char lowering[] = "pass toy\n"
                                "fnormalize3(a) -> fmul(a, frsq(fdot3(a, a)).xxx)         approx\n";
 
 // These have hone's total meaning, so they serve with or without HONE_IN_DOMAIN.
-static const char instructions[] = " iadd ineg imul iand ior ixor inot ishl ishr ushr imin imax umin umax ieq ine ilt"
-                                   " ige ult uge bcsel fadd fneg fabs fmul ffma frcp frsq fsqrt fmin fmax ffloor"
-                                   " feq fneu flt fge i2f32 u2f32 f2i32 f2u32 sin_turns ";
+static const char instructions[] =
+    " iadd ineg imul iand ior ixor inot ishl ishr ushr imin imax umin umax ieq ine ilt"
+    " ige ult uge bcsel fadd fneg fabs fmul ffma frcp frsq fsqrt fmin fmax ffloor"
+    " feq fneu flt fge i2f32 u2f32 f2i32 f2u32 sin_turns ";
 
 static hone_module *m;
 static hone_message message;
@@ -57,7 +58,8 @@ static void lower_dynamic_components(void) {
         hone_cursor_before(b, inst);
         hone_value picked = hone_channel(b, vector, 0);
         for (uint32_t i = 1; i < hone_shape_of(m, vector).components; i++)
-            picked = hone_bcsel(b, hone_ieq(b, index, hone_imm_uint(b, 32, i)), hone_channel(b, vector, i), picked);
+            picked = hone_bcsel(b, hone_ieq(b, index, hone_imm_uint(b, 32, i)), hone_channel(b, vector, i),
+                                picked);
         hone_replace(b, inst, picked);
     }
     check(hone_builder_finish(b, &message));
@@ -96,7 +98,8 @@ static void print_source(hone_value value, uint32_t component) {
         printf(", r%u.%u", value, component);
 }
 
-static void emit_move(char bank, hone_value to, uint32_t to_component, hone_value from, uint32_t from_component) {
+static void emit_move(char bank, hone_value to, uint32_t to_component, hone_value from,
+                      uint32_t from_component) {
     printf("    mov %c%u.%u", bank, to, to_component);
     print_source(from, from_component);
     puts("");

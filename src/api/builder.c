@@ -181,7 +181,8 @@ const char *hn_type_text(hone_builder *b, Ref type) {
     Shape shape = type_shape(b->m, type);
     if (!shape.bits)
         return hone_opcode_name(b->m, type);
-    return hn_op_type_text(&b->m->scratch, (OpType){shape.base, shape.bits, shape.components > 1 ? shape.components : 0});
+    return hn_op_type_text(&b->m->scratch,
+                           (OpType){shape.base, shape.bits, shape.components > 1 ? shape.components : 0});
 }
 
 Ref hn_checked_value(hone_builder *b, Ref value, const char *what) {
@@ -220,7 +221,8 @@ Ref hn_checked_as(hone_builder *b, Ref value, Ref type, const char *what) {
 
 Ref hn_builder_function(hone_builder *b) {
     const Module *m = builder_emitter(b);
-    for (Ref ref = b->cursor; !b->function; ref = ir_op(m, ref) == OP_ARM ? label_head(m, ref) : ir_prev(m, ref))
+    for (Ref ref = b->cursor; !b->function;
+         ref = ir_op(m, ref) == OP_ARM ? label_head(m, ref) : ir_prev(m, ref))
         if (ir_op(m, ref) == SpvOpFunction)
             b->function = ref;
     return b->function;

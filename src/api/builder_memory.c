@@ -24,7 +24,9 @@ static uint32_t stage_of(hone_builder *b) {
 void hn_builder_require_stage(hone_builder *b, hone_stage stage, const char *what) {
     if (stage_of(b) != stage)
         hn_misuse(b, "%s is only for a %s shader", what,
-                  stage == HONE_STAGE_VERTEX ? "vertex" : stage == HONE_STAGE_FRAGMENT ? "fragment" : "compute");
+                  stage == HONE_STAGE_VERTEX     ? "vertex"
+                  : stage == HONE_STAGE_FRAGMENT ? "fragment"
+                                                 : "compute");
 }
 
 Ref hn_builder_global(hone_builder *b, uint32_t storage_class, Ref type) {
@@ -36,7 +38,8 @@ Ref hn_builder_global(hone_builder *b, uint32_t storage_class, Ref type) {
                       storage_class == SpvStorageClassStorageBuffer;
     ir_at(m, variable)->flags = FLAG_PINNED | (is_written ? 0 : FLAG_READ_ONLY);
     hn_ir_declare(m, variable);
-    if (m->version >= SPIRV_1_4 || storage_class == SpvStorageClassInput || storage_class == SpvStorageClassOutput) {
+    if (m->version >= SPIRV_1_4 || storage_class == SpvStorageClassInput ||
+        storage_class == SpvStorageClassOutput) {
         unsigned count = ir_at(m, entry)->arg_count;
         hn_ir_resize_args(m, entry, count + 1)[count] = variable;
     }
@@ -136,7 +139,8 @@ static Ref find_builtin_member(hone_builder *b, const struct Builtin *builtin) {
     const Inst entry = *ir_at(m, hn_builder_entry(b));
     for (unsigned i = 1; i < entry.arg_count; i++) {
         Ref block = type_pointee(m, ir_type(m, entry.args[i]));
-        for (int member = 0; ir_op(m, block) == SpvOpTypeStruct && member < ir_at(m, block)->arg_count; member++) {
+        for (int member = 0; ir_op(m, block) == SpvOpTypeStruct && member < ir_at(m, block)->arg_count;
+             member++) {
             const uint32_t *name = hone_decoration(m, block, member, SpvDecorationBuiltIn);
             if (name && *name == builtin->name)
                 return member_pointer(b, entry.args[i], (uint32_t)member);
@@ -153,7 +157,8 @@ static Ref builtin_pointer(hone_builder *b, const struct Builtin *builtin) {
     if (pointer)
         return pointer;
     Shape shape = builtin->shape;
-    pointer = hn_builder_global(b, builtin->storage_class, hn_type_numeric(m, shape.base, shape.bits, shape.components));
+    pointer = hn_builder_global(b, builtin->storage_class,
+                                hn_type_numeric(m, shape.base, shape.bits, shape.components));
     decorate(m, pointer, SpvDecorationBuiltIn, REFS(builtin->name));
     if (builtin->name == HONE_FRAG_DEPTH)
         hn_declare_for(m, SpvOpExecutionMode, hn_builder_function(b), REFS(SpvExecutionModeDepthReplacing));
@@ -219,7 +224,9 @@ static Ref block_variable(hone_builder *b, uint32_t storage_class, const Ref *me
         Shape shape = type_shape(m, members[i]);
         uint32_t alignment = MAX(alignment_of(shape), 1);
         offset = (offset + alignment - 1) / alignment * alignment;
-        hn_annotate(m, block, (const uint32_t[]){5 << SpvWordCountShift | SpvOpMemberDecorate, 0, i, SpvDecorationOffset, offset});
+        hn_annotate(m, block,
+                    (const uint32_t[]){5 << SpvWordCountShift | SpvOpMemberDecorate, 0, i,
+                                       SpvDecorationOffset, offset});
         offset += shape.bits / 8U * shape.components;
     }
     return hn_builder_global(b, storage_class, block);
@@ -228,7 +235,8 @@ static Ref block_variable(hone_builder *b, uint32_t storage_class, const Ref *me
 hone_value hone_storage_buffer(hone_builder *b, uint32_t set, uint32_t binding, hone_type element) {
     BUILD_CALL(b, 0);
     Module *m = b->m;
-    Shape shape = checked_outside(b, element, SpvCapabilityStorageBuffer8BitAccess, SpvCapabilityStorageBuffer16BitAccess);
+    Shape shape = checked_outside(b, element, SpvCapabilityStorageBuffer8BitAccess,
+                                  SpvCapabilityStorageBuffer16BitAccess);
     if (m->version < SPIRV_1_3)
         hn_require_extension(m, "SPV_KHR_storage_buffer_storage_class");
     Ref array = distinct_type(m, SpvOpTypeRuntimeArray, REFS(element));
@@ -238,14 +246,16 @@ hone_value hone_storage_buffer(hone_builder *b, uint32_t set, uint32_t binding, 
     return member_pointer(b, variable, 0);
 }
 
-static void check_members(hone_builder *b, const Ref *members, size_t count, uint32_t capability_8, uint32_t capability_16) {
+static void check_members(hone_builder *b, const Ref *members, size_t count, uint32_t capability_8,
+                          uint32_t capability_16) {
     if (!members || count < 1 || count > MAX_MEMBERS)
         hn_misuse(b, "a block has 1 to %d members", MAX_MEMBERS);
     for (size_t i = 0; i < count; i++)
         checked_outside(b, members[i], capability_8, capability_16);
 }
 
-hone_value hone_uniform_buffer(hone_builder *b, uint32_t set, uint32_t binding, const hone_type *members, size_t count) {
+hone_value hone_uniform_buffer(hone_builder *b, uint32_t set, uint32_t binding, const hone_type *members,
+                               size_t count) {
     BUILD_CALL(b, 0);
     check_members(b, members, count, SpvCapabilityUniformAndStorageBuffer8BitAccess,
                   SpvCapabilityUniformAndStorageBuffer16BitAccess);
@@ -345,5 +355,6 @@ void hone_store(hone_builder *b, hone_value pointer, hone_value value) {
     Ref target = checked_pointer(b, pointer);
     if (is_read_only(m, target))
         hn_misuse(b, "the pointer is to memory that can only be read");
-    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(target, hn_checked_as(b, value, checked_pointee(b, target), "the value")));
+    hn_ir_emit(m, SpvOpStore, NO_REF,
+               REFS(target, hn_checked_as(b, value, checked_pointee(b, target), "the value")));
 }

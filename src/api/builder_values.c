@@ -91,12 +91,14 @@ hone_value hone_vector(hone_builder *b, const hone_value *parts, size_t count) {
     size_t length = 0;
     for (size_t i = 0; i < count; i++) {
         unsigned components = ir_shape(m, hn_checked_number(b, parts[i], "a part")).components;
-        checked[i] = hn_checked_as(b, parts[i], numeric_type(b, first.base, first.bits, components), "a part");
+        checked[i] =
+            hn_checked_as(b, parts[i], numeric_type(b, first.base, first.bits, components), "a part");
         length += components;
     }
     if (count == 1)
         return checked[0];
-    return hn_ir_emit(m, SpvOpCompositeConstruct, numeric_type(b, first.base, first.bits, length), checked, count);
+    return hn_ir_emit(m, SpvOpCompositeConstruct, numeric_type(b, first.base, first.bits, length), checked,
+                      count);
 }
 
 static Ref pick(hone_builder *b, Ref vector, const uint32_t *lanes, size_t count) {
@@ -153,12 +155,14 @@ typedef struct Inference {
 } Inference;
 
 static _Noreturn void refuse_source(hone_builder *b, unsigned index, Ref type, const char *wanted) {
-    hn_misuse(b, "source %u is %s, but must be %s", index + 1, type ? hn_type_text(b, type) : "not a value", wanted);
+    hn_misuse(b, "source %u is %s, but must be %s", index + 1, type ? hn_type_text(b, type) : "not a value",
+              wanted);
 }
 
 static _Noreturn void refuse_unlike(hone_builder *b, unsigned index, Ref type, const Inference *so_far) {
     Text wanted = {.arena = &b->m->scratch};
-    hn_text_printf(&wanted, "like source %u, which is %s", so_far->model_index + 1, hn_type_text(b, so_far->model));
+    hn_text_printf(&wanted, "like source %u, which is %s", so_far->model_index + 1,
+                   hn_type_text(b, so_far->model));
     refuse_source(b, index, type, text_string(&wanted));
 }
 
@@ -176,7 +180,8 @@ static _Noreturn void refuse_width(hone_builder *b, const OpInfo *op, unsigned i
     refuse_source(b, index, type, text_string(&wanted));
 }
 
-static inline void infer_from(hone_builder *b, const OpInfo *op, unsigned index, Ref source, Inference *inference) {
+static inline void infer_from(hone_builder *b, const OpInfo *op, unsigned index, Ref source,
+                              Inference *inference) {
     Module *m = b->m;
     OpType wanted = op->sources[index];
     Ref type = ir_op(m, source) == SpvOpFunction ? NO_REF : ir_type(m, source);
@@ -214,7 +219,8 @@ static Ref result_type(hone_builder *b, const OpInfo *op, const Inference *infer
         return numeric_type(b, wanted.base, wanted.bits, components);
     if (!inference->model)
         hn_misuse(b, "no source gives the result its width");
-    bool like_model = op->properties & OP_MOVES_BITS || (wanted.base == BASE_FLOAT) == (model.base == BASE_FLOAT);
+    bool like_model =
+        op->properties & OP_MOVES_BITS || (wanted.base == BASE_FLOAT) == (model.base == BASE_FLOAT);
     if (like_model && components == model.components && hn_can_compute_in(b->m, model.base, model.bits))
         return inference->model;
     return numeric_type(b, like_model ? model.base : wanted.base, model.bits, components);
@@ -236,7 +242,8 @@ static void allow_derivative(hone_builder *b, unsigned index) {
                           hn_has_capability(m, SpvCapabilityComputeDerivativeGroupLinearNV);
     for (uint32_t i = 0; i < m->globals.count; i++) {
         Ref ref = m->globals.items[i];
-        has_neighbours |= ir_op(m, ref) == SpvOpEntryPoint && ir_literals(m, ref)[0] == SpvExecutionModelFragment;
+        has_neighbours |=
+            ir_op(m, ref) == SpvOpEntryPoint && ir_literals(m, ref)[0] == SpvExecutionModelFragment;
     }
     if (!has_neighbours)
         hn_misuse(b, "a derivative is only for a fragment shader");
@@ -261,7 +268,8 @@ static Ref build_alu(hone_builder *b, unsigned index, const Ref *given) {
         Shape shape = ir_shape(m, sources[i]), result = type_shape(m, type);
         unsigned length = op->sources[i].components ? op->sources[i].components : inference.components;
         if (op->properties & OP_MOVES_BITS && !op->sources[i].bits && shape.base != result.base)
-            sources[i] = hn_ir_coerce(m, sources[i], hn_type_numeric(m, result.base, shape.bits, shape.components));
+            sources[i] =
+                hn_ir_coerce(m, sources[i], hn_type_numeric(m, result.base, shape.bits, shape.components));
         if (shape.components != length)
             sources[i] = hn_ir_splat(m, sources[i], length);
     }
@@ -283,7 +291,8 @@ hone_value hone_alu(hone_builder *b, uint32_t opcode, const hone_value *sources,
     return build_alu(b, opcode - OP_FIRST_ALU, sources);
 }
 
-static bool follows(const Module *m, const Precedent *precedent, unsigned op, const Ref *sources, unsigned count) {
+static bool follows(const Module *m, const Precedent *precedent, unsigned op, const Ref *sources,
+                    unsigned count) {
     for (unsigned i = 0; i < count; i++)
         if (sources[i] >= m->inst_count || ir_type(m, sources[i]) != precedent->source_types[i] ||
             ir_op(m, sources[i]) == SpvOpFunction)
@@ -342,17 +351,21 @@ static const Grammar *checked_grammar(hone_builder *b, uint32_t opcode) {
 static Ref build_spirv(hone_builder *b, Inst wanted, const Ref *operands, const uint32_t *literals) {
     Module *m = builder_emitter(b);
     const Grammar *grammar = core_grammar(wanted.op);
-    OperandWalk walk = {.words = literals, .only_literals = true, .count = (uint32_t)wanted.arg_count + wanted.literal_count};
+    OperandWalk walk = {
+        .words = literals, .only_literals = true, .count = (uint32_t)wanted.arg_count + wanted.literal_count};
     hn_walk_operands(&walk, grammar->operands);
     if (walk.malformed || walk.unknown || walk.literals_seen != wanted.literal_count)
         hn_misuse(b, "the operands and literals do not fit the grammar");
-    if (grammar->has_type ? !is_instruction(m, wanted.type) || !ir_has(m, wanted.type, FLAG_GLOBAL) || ir_type(m, wanted.type)
+    if (grammar->has_type ? !is_instruction(m, wanted.type) || !ir_has(m, wanted.type, FLAG_GLOBAL) ||
+                                ir_type(m, wanted.type)
                           : wanted.type != NO_REF)
-        hn_misuse(b, grammar->has_type ? "the result needs a type" : "there is no result, so the type must be 0");
+        hn_misuse(b, grammar->has_type ? "the result needs a type"
+                                       : "there is no result, so the type must be 0");
     Ref *args = ARENA_RAW(&m->scratch, Ref, wanted.arg_count);
     for (unsigned i = 0; i < wanted.arg_count; i++)
         args[i] = hn_checked_value(b, operands[i], "an operand");
-    Ref ref = hn_ir_emit_with(m, wanted.op, wanted.type, args, wanted.arg_count, literals, wanted.literal_count);
+    Ref ref =
+        hn_ir_emit_with(m, wanted.op, wanted.type, args, wanted.arg_count, literals, wanted.literal_count);
     const char *complaint = hn_ir_check(m, ref);
     if (complaint)
         hn_misuse(b, "%s", complaint);
@@ -372,6 +385,9 @@ hone_value hone_spirv(hone_builder *b, uint32_t opcode, hone_type type, const ho
     uint32_t padded[2 * MAX_GIVEN] = {0}; // the grammar may ask for more literals than there are
     if (literal_count)
         memcpy(padded, literals, literal_count * sizeof *literals);
-    Inst wanted = {.op = (uint16_t)opcode, .type = type, .arg_count = (uint16_t)operand_count, .literal_count = (uint16_t)literal_count};
+    Inst wanted = {.op = (uint16_t)opcode,
+                   .type = type,
+                   .arg_count = (uint16_t)operand_count,
+                   .literal_count = (uint16_t)literal_count};
     return build_spirv(b, wanted, operands, padded);
 }

@@ -3,8 +3,9 @@
 #include "opt/passes.h"
 #include "opt/scalarize.h"
 
-_Static_assert((int)HONE_FAST_FLOAT == FLAG_PERMISSIONS && (int)HONE_NNAN == FLAG_NNAN && (int)HONE_NINF == FLAG_NINF &&
-                   (int)HONE_NSZ == FLAG_NSZ && (int)HONE_RECIP == FLAG_RECIP && (int)HONE_CONTRACT == FLAG_CONTRACT &&
+_Static_assert((int)HONE_FAST_FLOAT == FLAG_PERMISSIONS && (int)HONE_NNAN == FLAG_NNAN &&
+                   (int)HONE_NINF == FLAG_NINF && (int)HONE_NSZ == FLAG_NSZ &&
+                   (int)HONE_RECIP == FLAG_RECIP && (int)HONE_CONTRACT == FLAG_CONTRACT &&
                    (int)HONE_IN_DOMAIN == FLAG_IN_DOMAIN && (int)HONE_RELAXED == FLAG_RELAXED &&
                    (int)HONE_PRECISE == FLAG_PRECISE && (int)HONE_NON_UNIFORM == FLAG_NON_UNIFORM,
                "the public flags are the IR's");
@@ -16,10 +17,14 @@ static const struct OwnOp {
     hone_kind kind;
     char name[8];
 } own_ops[] = {
-    [OP_IF - OP_FIRST_OWN] = {HONE_KIND_IF, "if"},       [OP_SWITCH - OP_FIRST_OWN] = {HONE_KIND_SWITCH, "switch"},
-    [OP_LOOP - OP_FIRST_OWN] = {HONE_KIND_LOOP, "loop"}, [OP_BLOCK - OP_FIRST_OWN] = {HONE_KIND_BLOCK, "block"},
-    [OP_ARM - OP_FIRST_OWN] = {HONE_KIND_ARM, "arm"},    [OP_END - OP_FIRST_OWN] = {HONE_KIND_END, "end"},
-    [OP_PHI - OP_FIRST_OWN] = {HONE_KIND_PHI, "phi"},    [OP_EXIT - OP_FIRST_OWN] = {HONE_KIND_EXIT, "exit"},
+    [OP_IF - OP_FIRST_OWN] = {HONE_KIND_IF, "if"},
+    [OP_SWITCH - OP_FIRST_OWN] = {HONE_KIND_SWITCH, "switch"},
+    [OP_LOOP - OP_FIRST_OWN] = {HONE_KIND_LOOP, "loop"},
+    [OP_BLOCK - OP_FIRST_OWN] = {HONE_KIND_BLOCK, "block"},
+    [OP_ARM - OP_FIRST_OWN] = {HONE_KIND_ARM, "arm"},
+    [OP_END - OP_FIRST_OWN] = {HONE_KIND_END, "end"},
+    [OP_PHI - OP_FIRST_OWN] = {HONE_KIND_PHI, "phi"},
+    [OP_EXIT - OP_FIRST_OWN] = {HONE_KIND_EXIT, "exit"},
 };
 
 // An empty instruction for what is not one, or no longer is.
@@ -39,7 +44,8 @@ hone_value hone_function(const hone_module *module, size_t index) {
 hone_value hone_entry_point(const hone_module *module, const char *name) {
     for (uint32_t i = 0; module && i < module->globals.count; i++) {
         const Inst *inst = ir_at(module, module->globals.items[i]);
-        if (inst->op == SpvOpEntryPoint && (!name || strcmp(name, (const char *)(inst_literals(inst) + 1)) == 0))
+        if (inst->op == SpvOpEntryPoint &&
+            (!name || strcmp(name, (const char *)(inst_literals(inst) + 1)) == 0))
             return inst->args[0];
     }
     return NO_REF;
@@ -47,7 +53,8 @@ hone_value hone_entry_point(const hone_module *module, const char *name) {
 
 // A replaced instruction still knows what came before it.
 hone_value hone_next(const hone_module *module, hone_value inst) {
-    if (!is_instruction(module, inst) || (ir_has(module, inst, FLAG_GLOBAL) && ir_op(module, inst) != SpvOpFunction))
+    if (!is_instruction(module, inst) ||
+        (ir_has(module, inst, FLAG_GLOBAL) && ir_op(module, inst) != SpvOpFunction))
         return NO_REF;
     while (ir_op(module, inst) == OP_REPLACED)
         inst = ir_prev(module, inst);
@@ -126,7 +133,8 @@ uint32_t hone_flags_of(const hone_module *module, hone_value inst) {
 
 uint64_t hone_constant_bits(const hone_module *module, hone_value constant, uint32_t component) {
     uint64_t lanes[MAX_COMPONENTS];
-    bool is_there = component < hone_shape_of(module, constant).components && hn_const_lanes(module, constant, lanes);
+    bool is_there =
+        component < hone_shape_of(module, constant).components && hn_const_lanes(module, constant, lanes);
     return is_there ? lanes[component] : 0;
 }
 
@@ -134,14 +142,16 @@ const char *hone_name_of(const hone_module *module, hone_value value) {
     return is_instruction(module, value) ? hn_find_name(module, value) : NULL;
 }
 
-const uint32_t *hone_decoration(const hone_module *module, hone_value value, int member, uint32_t decoration) {
+const uint32_t *hone_decoration(const hone_module *module, hone_value value, int member,
+                                uint32_t decoration) {
     uint32_t first = is_instruction(module, value) ? ir_annotations(module, value) : 0;
     for (uint32_t at = first; at; at = module->annotations.items[at].next) {
         const uint32_t *words = module->annotations.items[at].words;
         unsigned op = words[0] & SpvOpCodeMask;
         if (member < 0 && op == SpvOpDecorate && words[2] == decoration)
             return words + 3;
-        if (member >= 0 && op == SpvOpMemberDecorate && words[2] == (uint32_t)member && words[3] == decoration)
+        if (member >= 0 && op == SpvOpMemberDecorate && words[2] == (uint32_t)member &&
+            words[3] == decoration)
             return words + 4;
     }
     return NULL;

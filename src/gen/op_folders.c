@@ -82,8 +82,8 @@ static unsigned widths_like(const OpInfo *op, const char *const *bodies, unsigne
 // gets a copy for that, and the other opcodes are compiled for size.
 static bool deserves_fast_copy(const OpInfo *op) {
     enum { SHORT_MEANING = 8 };
-    return (op->widths & 32) && !op->result.components && !op->result.bits && !(op->properties & OP_USES_LIBM) &&
-           op->meanings[width_index(32)]->node_count <= SHORT_MEANING;
+    return (op->widths & 32) && !op->result.components && !op->result.bits &&
+           !(op->properties & OP_USES_LIBM) && op->meanings[width_index(32)]->node_count <= SHORT_MEANING;
 }
 
 static const char *function_text(Arena *arena, const OpInfo *op) {
@@ -93,7 +93,8 @@ static const char *function_text(Arena *arena, const OpInfo *op) {
     Text out = {.arena = arena};
     if (deserves_fast_copy(op))
         hn_text_printf(&out, "    if (__builtin_expect(bits == 32 && %s, 1)) %s    else\n",
-                       op->result.base == BASE_FLOAT ? "!mode" : "components == 1", body_text(arena, op, 32, 0));
+                       op->result.base == BASE_FLOAT ? "!mode" : "components == 1",
+                       body_text(arena, op, 32, 0));
     unsigned left = op->widths;
     do {
         unsigned first = left & -left, group = widths_like(op, bodies, first);
@@ -147,7 +148,8 @@ void generate_op_folders(Generator *g) {
         folder_names[i] = table->ops[same].name;
         if (same == i)
             hn_text_printf(&g->out, "\n%sFOLDER(%s) {\n%s}\n",
-                           deserves_fast_copy(&table->ops[i]) ? "" : "__attribute__((cold)) ", folder_names[i], functions[i]);
+                           deserves_fast_copy(&table->ops[i]) ? "" : "__attribute__((cold)) ",
+                           folder_names[i], functions[i]);
     }
     put_table(&g->out, table, folder_names);
 }

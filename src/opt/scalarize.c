@@ -40,7 +40,8 @@ static Ref select_by_index(Module *m, Ref index, uint32_t lane, Ref chosen, Ref 
     unsigned flags = FLAG_PERMISSIONS | FLAG_IN_DOMAIN;
     Ref compared[] = {index, hn_const_scalar(m, ir_type(m, index), lane)};
     Ref is_chosen = hn_ir_alu(m, ALU_IEQ, hn_type_numeric(m, BASE_BOOL, 1, 1), flags, compared);
-    return hn_ir_alu(m, ALU_BCSEL, ir_type(m, chosen), FLAG_IN_DOMAIN, (const Ref[]){is_chosen, chosen, other});
+    return hn_ir_alu(m, ALU_BCSEL, ir_type(m, chosen), FLAG_IN_DOMAIN,
+                     (const Ref[]){is_chosen, chosen, other});
 }
 
 static Ref dynamic_component(Module *m, Ref vector, Ref index) {
@@ -61,7 +62,8 @@ static Ref scalar_lane(Module *m, Ref ref, uint32_t lane) {
         return component_of(m, ref, lane);
     Ref sources[MAX_SOURCES];
     for (unsigned i = 0; i < inst.arg_count; i++)
-        sources[i] = ir_op_info(m, inst.op)->sources[i].components ? inst.args[i] : component_of(m, inst.args[i], lane);
+        sources[i] = ir_op_info(m, inst.op)->sources[i].components ? inst.args[i]
+                                                                   : component_of(m, inst.args[i], lane);
     return hn_ir_alu(m, inst.op - OP_FIRST_ALU, type, inst.flags, sources);
 }
 
@@ -74,10 +76,12 @@ static bool needs_splitting(const Module *m, const Inst *inst, unsigned longest)
     case SpvOpVectorInsertDynamic: return components > LONGEST_VULKAN_VECTOR;
     case SpvOpCompositeConstruct: return components > longest && inst->arg_count < components;
     case SpvOpVectorShuffle: {
-        unsigned first = ir_shape(m, inst->args[0]).components, second = ir_shape(m, inst->args[1]).components;
+        unsigned first = ir_shape(m, inst->args[0]).components,
+                 second = ir_shape(m, inst->args[1]).components;
         return first && second && MAX(components, MAX(first, second)) > longest;
     }
-    default: return op_is_alu(inst->op) && components > longest && !ir_op_info(m, inst->op)->result.components;
+    default:
+        return op_is_alu(inst->op) && components > longest && !ir_op_info(m, inst->op)->result.components;
     }
 }
 
@@ -92,7 +96,8 @@ static void split(Module *m, Ref ref) {
 
 static bool extracts_from_construct(const Module *m, const Inst *inst, unsigned longest) {
     return inst->op == SpvOpCompositeExtract && !(inst->flags & FLAG_PINNED) &&
-           ir_op(m, inst->args[0]) == SpvOpCompositeConstruct && ir_shape(m, inst->args[0]).components > longest;
+           ir_op(m, inst->args[0]) == SpvOpCompositeConstruct &&
+           ir_shape(m, inst->args[0]).components > longest;
 }
 
 void hn_scalarize(Module *m, Ref function, unsigned longest) {
@@ -104,7 +109,8 @@ void hn_scalarize(Module *m, Ref function, unsigned longest) {
             split(m, ref);
         else if (extracts_from_construct(m, inst, longest))
             hn_ir_replace(m, ref, component_of(m, inst->args[0], inst_literals(inst)[0]));
-        else if (inst->op == SpvOpVectorExtractDynamic && ir_shape(m, inst->args[0]).components > LONGEST_VULKAN_VECTOR)
+        else if (inst->op == SpvOpVectorExtractDynamic &&
+                 ir_shape(m, inst->args[0]).components > LONGEST_VULKAN_VECTOR)
             hn_ir_replace(m, ref, dynamic_component(m, inst->args[0], inst->args[1]));
     }
 }

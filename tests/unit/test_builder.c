@@ -38,7 +38,8 @@ static void finish(const Fixture *f) {
         fail_msg("%s", message.text);
 }
 
-static void expect_shape(const Fixture *f, hone_value value, hone_base base, uint32_t bits, uint32_t components) {
+static void expect_shape(const Fixture *f, hone_value value, hone_base base, uint32_t bits,
+                         uint32_t components) {
     hone_shape shape = hone_shape_of(f->m, value);
     assert_int_equal(shape.base, base);
     assert_int_equal(shape.bits, bits);
@@ -137,7 +138,8 @@ static void a_users_opcode_is_built(void **state) {
     hone_options options = HONE_OPTIONS_INIT;
     options.rules = rules;
     Fixture f = start(&options);
-    assert_string_equal(hone_opcode_name(f.m, hone_alu(f.b, hone_find_opcode(f.m, "fcube"), &f.vec4, 1)), "fcube");
+    assert_string_equal(hone_opcode_name(f.m, hone_alu(f.b, hone_find_opcode(f.m, "fcube"), &f.vec4, 1)),
+                        "fcube");
     finish(&f);
     hone_module_free(f.m);
     hone_rules_free(rules);
@@ -277,8 +279,10 @@ static void any_number_may_be_passed(void **state) {
         size_t count;
         assert_true(hone_value_bound(f.m) < NUMBERS);
         assert_int_equal(hone_kind_of(f.m, n) == HONE_KIND_NONE, !hone_opcode_name(f.m, n));
-        assert_true(hone_next(f.m, n) < NUMBERS && hone_link(f.m, n) < NUMBERS && hone_operand(f.m, n, 1) < NUMBERS);
-        assert_true(hone_shape_of(f.m, n).components <= 4 && !hone_name_of(f.m, n) && !hone_constant_bits(f.m, n, 4));
+        assert_true(hone_next(f.m, n) < NUMBERS && hone_link(f.m, n) < NUMBERS &&
+                    hone_operand(f.m, n, 1) < NUMBERS);
+        assert_true(hone_shape_of(f.m, n).components <= 4 && !hone_name_of(f.m, n) &&
+                    !hone_constant_bits(f.m, n, 4));
         const uint32_t *literals = hone_literals(f.m, n, &count);
         assert_int_equal(!literals, !count);
         switch (trial % CALLS) {
@@ -303,8 +307,9 @@ static void any_number_may_be_passed(void **state) {
         hone_break(b, loop);
         hone_message message;
         hone_buffer out = {0};
-        if (hone_builder_finish(b, &message) == HONE_OK && (hone_module_optimize(f.m, NULL, &message) != HONE_OK ||
-                                                            hone_module_write(f.m, &out, &message) != HONE_OK))
+        if (hone_builder_finish(b, &message) == HONE_OK &&
+            (hone_module_optimize(f.m, NULL, &message) != HONE_OK ||
+             hone_module_write(f.m, &out, &message) != HONE_OK))
             fail_msg("call %u with %u: %s", trial % CALLS, n, message.text);
         hone_buffer_free(&out);
         hone_module_free(f.m);
@@ -317,7 +322,7 @@ int main(void) {
         cmocka_unit_test(the_cursor_goes_where_it_is_put), cmocka_unit_test(a_pass_replaces_as_it_walks),
         cmocka_unit_test(a_users_opcode_is_built),         cmocka_unit_test(misuse_is_named),
         cmocka_unit_test(the_first_error_sticks),          cmocka_unit_test(each_allocation_may_fail),
-        cmocka_unit_test(a_derivative_needs_pixels), cmocka_unit_test(any_number_may_be_passed),
+        cmocka_unit_test(a_derivative_needs_pixels),       cmocka_unit_test(any_number_may_be_passed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
