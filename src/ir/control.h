@@ -86,12 +86,12 @@ static inline bool arm_is_empty(const Module *m, Ref arm) {
 }
 
 #define FOR_EACH_ARM(m, arm, head)                                                                           \
-    for (Ref arm = ir_next(m, head); ir_op(m, arm) == OP_ARM; arm = arm_next(m, arm))
+    for (Ref arm = ir_next(m, head); ir_op(m, arm) == OP_ARM; (arm) = arm_next(m, arm))
 
 // The body may remove or replace `phi`.
 #define FOR_EACH_PHI(m, phi, label)                                                                          \
     for (Ref phi = ir_next(m, label), phi##_next = ir_next(m, phi); ir_op(m, phi) == OP_PHI;                 \
-         phi = phi##_next, phi##_next = ir_next(m, phi))
+         (phi) = phi##_next, phi##_next = ir_next(m, phi))
 
 // A head and its END, at the cursor, as yet with no arm. `operand` is NO_REF for a loop or block.
 Ref hn_ir_construct(Module *m, unsigned op, Ref operand);

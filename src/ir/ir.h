@@ -368,7 +368,7 @@ void hn_ir_resolve_from(Module *m, Ref first);
 // The body may remove or replace `ref`, and insert before it.
 #define FOR_EACH_INST(m, ref, function)                                                                      \
     for (Ref ref = ir_next(m, function), ref##_next = ir_next(m, ref); ref;                                  \
-         ref = ref##_next, ref##_next = ir_next(m, ref))
+         (ref) = ref##_next, ref##_next = ir_next(m, ref))
 
 // Types and constants (declare.c). All but structs and arrays are interned, so equal means identical. A
 // scalar constant, boolean or not, is an OpConstant with two literals: its bits, zero-extended, low word

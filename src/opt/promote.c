@@ -72,7 +72,7 @@ static void find_carried_variables(Promoter *p) {
 }
 
 #define FOR_EACH_CARRIED(p, each, head)                                                                      \
-    for (Carried *each = carried_at(p, (p)->m->slots[head].a); each; each = carried_at(p, each->next))
+    for (Carried * (each) = carried_at(p, (p)->m->slots[head].a); each; (each) = carried_at(p, (each)->next))
 
 static Carried *carried_at(const Promoter *p, uint32_t index) {
     return index ? &p->carried.items[index - 1] : NULL;
