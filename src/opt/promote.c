@@ -72,7 +72,8 @@ static void find_carried_variables(Promoter *p) {
 }
 
 #define FOR_EACH_CARRIED(p, each, head)                                                                      \
-    for (Carried * (each) = carried_at(p, (p)->m->slots[head].a); each; (each) = carried_at(p, (each)->next))
+    for (Carried * (each) = carried_at(p, (p)->m->slots[head].a); (each);                                    \
+         (each) = carried_at(p, (each)->next))
 
 static Carried *carried_at(const Promoter *p, uint32_t index) {
     return index ? &p->carried.items[index - 1] : NULL;
@@ -87,17 +88,19 @@ static Ref current_value(Promoter *p, uint32_t local) {
 static void pass_current_values(Promoter *p, Ref edge, Ref head) {
     size_t first = ir_at(p->m, edge)->arg_count;
     size_t count = first;
-    FOR_EACH_CARRIED(p, each, head)
-    count++;
+    FOR_EACH_CARRIED (p, each, head)
+        count++;
     Ref *arg = hn_ir_resize_args(p->m, edge, count) + first;
-    FOR_EACH_CARRIED(p, each, head)
-    p->m->slots[ *arg++ = current_value(p, each->local)].uses++;
+    FOR_EACH_CARRIED (p, each, head) {
+        *arg = current_value(p, each->local);
+        p->m->slots[*arg++].uses++;
+    }
 }
 
 static void add_phis(Promoter *p, Ref label, Ref head) {
     Module *m = p->m;
     Ref position = after_phis(m, label);
-    FOR_EACH_CARRIED(p, each, head) {
+    FOR_EACH_CARRIED (p, each, head) {
         Ref phi = p->current[each->local] = hn_ir_phi(m, position, value_type(p, each->local));
         ir_at(m, phi)->flags =
             ir_at(m, p->survey.locals[each->local].variable)->flags & (FLAG_RELAXED | FLAG_NON_UNIFORM);
@@ -119,16 +122,16 @@ static void visit_control(Promoter *p, Ref ref) {
     } else if (op == OP_END) {
         add_phis(p, ref, head);
     } else if (op == OP_ARM) {
-        FOR_EACH_CARRIED(p, each, head)
-        p->current[each->local] = each->on_entry;
+        FOR_EACH_CARRIED (p, each, head)
+            p->current[each->local] = each->on_entry;
         bool is_jumped_to = ir_op(m, head) == OP_LOOP || is_exit_to(m, ir_prev(m, ref), ref);
         if (is_jumped_to) {
             pass_current_values(p, ref, head);
             add_phis(p, ref, head);
         }
     } else {
-        FOR_EACH_CARRIED(p, each, head)
-        each->on_entry = p->current[each->local];
+        FOR_EACH_CARRIED (p, each, head)
+            each->on_entry = p->current[each->local];
     }
 }
 

@@ -43,7 +43,8 @@ static void set_arg(Module *m, Ref *arg, Ref value) {
     if (*arg == value)
         return;
     m->slots[*arg].uses -= m->slots[*arg].uses != 0;
-    m->slots[ *arg = value].uses++;
+    m->slots[value].uses++;
+    *arg = value;
 }
 
 static void assume(Simplifier *s, Ref condition, bool value) {
