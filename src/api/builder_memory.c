@@ -77,16 +77,27 @@ static Shape checked_outside(hone_builder *b, Ref type, uint32_t capability_8, u
     return shape;
 }
 
-// The entry point's variable with this decoration, or NO_REF.
-static Ref find_interface(hone_builder *b, uint32_t storage_class, uint32_t decoration, uint32_t value) {
+// A vector of more than 128 bits takes two. Of a struct, only one for each member is counted.
+static uint64_t locations_of(const Module *m, Ref type) {
+    Shape shape = type_shape(m, type);
+    if (shape.bits)
+        return shape.bits * shape.components > 128 ? 2 : 1;
+    uint64_t length = hn_type_length(m, type);
+    if (!length || ir_op(m, type) == SpvOpTypeStruct)
+        return MAX(length, 1);
+    return MIN(length * locations_of(m, hn_type_member(m, type, 0)), UINT32_MAX);
+}
+
+static void check_locations(hone_builder *b, uint32_t storage_class, uint32_t first, Ref type) {
     const Module *m = b->m;
     const Inst *entry = ir_at(m, hn_builder_entry(b));
     for (unsigned i = 1; i < entry->arg_count; i++) {
-        Ref variable = entry->args[i];
-        if (ir_literals(m, variable)[0] == storage_class && is_decorated(m, variable, decoration, value))
-            return variable;
+        Ref other = entry->args[i];
+        const uint32_t *taken = hone_decoration(m, other, -1, SpvDecorationLocation);
+        if (taken && ir_literals(m, other)[0] == storage_class && *taken < first + locations_of(m, type) &&
+            first < *taken + locations_of(m, type_pointee(m, ir_type(m, other))))
+            hn_misuse(b, "location %u is taken", (unsigned)MAX(first, *taken));
     }
-    return NO_REF;
 }
 
 static Ref located_variable(hone_builder *b, uint32_t storage_class, uint32_t location, Ref type) {
@@ -94,8 +105,7 @@ static Ref located_variable(hone_builder *b, uint32_t storage_class, uint32_t lo
     if (stage_of(b) != HONE_STAGE_VERTEX && stage_of(b) != HONE_STAGE_FRAGMENT)
         hn_misuse(b, "locations are only for vertex and fragment shaders");
     Shape shape = checked_outside(b, type, 0, SpvCapabilityStorageInputOutput16);
-    if (find_interface(b, storage_class, SpvDecorationLocation, location))
-        hn_misuse(b, "location %u is taken", (unsigned)location);
+    check_locations(b, storage_class, location, type);
     Ref variable = hn_builder_global(b, storage_class, type);
     decorate(m, variable, SpvDecorationLocation, REFS(location));
     bool interpolates = shape.base == BASE_FLOAT && shape.bits < 64;
@@ -134,10 +144,14 @@ static const struct Builtin {
 };
 
 // A module that was read may have it in a block, such as gl_PerVertex.
-static Ref find_builtin_member(hone_builder *b, const struct Builtin *builtin) {
+static Ref find_builtin(hone_builder *b, const struct Builtin *builtin) {
     Module *m = b->m;
     const Inst entry = *ir_at(m, hn_builder_entry(b));
     for (unsigned i = 1; i < entry.arg_count; i++) {
+        if (ir_literals(m, entry.args[i])[0] != builtin->storage_class)
+            continue;
+        if (is_decorated(m, entry.args[i], SpvDecorationBuiltIn, builtin->name))
+            return entry.args[i];
         Ref block = type_pointee(m, ir_type(m, entry.args[i]));
         for (int member = 0; ir_op(m, block) == SpvOpTypeStruct && member < ir_at(m, block)->arg_count;
              member++) {
@@ -152,8 +166,7 @@ static Ref find_builtin_member(hone_builder *b, const struct Builtin *builtin) {
 static Ref builtin_pointer(hone_builder *b, const struct Builtin *builtin) {
     Module *m = b->m;
     hn_builder_require_stage(b, (hone_stage)builtin->stage, "that built-in");
-    Ref pointer = find_interface(b, builtin->storage_class, SpvDecorationBuiltIn, builtin->name);
-    pointer = pointer ? pointer : find_builtin_member(b, builtin);
+    Ref pointer = find_builtin(b, builtin);
     if (pointer)
         return pointer;
     Shape shape = builtin->shape;

@@ -309,30 +309,41 @@ static void set_precedent(const Module *m, Precedent *precedent, Ref ref, unsign
         precedent->source_types[i] = ir_type(m, sources[i]);
 }
 
-static inline Ref build_short_alu(hone_builder *b, unsigned index, const Ref *sources) {
-    const OpInfo *info = &hn_builtin_ops.ops[index];
-    b->call = info->name;
-    Module *m = builder_emitter(b);
-    unsigned op = OP_ALU(index), count = info->source_count;
-    Ref first_type = sources[0] < m->inst_count ? ir_type(m, sources[0]) : NO_REF;
-    Precedent *precedent = &b->precedents[(index + first_type * 37) % PRECEDENTS];
-    if (!follows(m, precedent, op, sources, count)) {
-        Ref ref = build_alu(b, index, sources);
-        set_precedent(m, precedent, ref, op, sources);
-        return ref;
-    }
-    Ref ref = hn_ir_new(m, op, precedent->type, count, 0);
+static Precedent *precedent_for(hone_builder *b, unsigned index, Ref first_source) {
+    Ref first_type = first_source < b->m->inst_count ? ir_type(b->m, first_source) : NO_REF;
+    return &b->precedents[(index + first_type * 37) % PRECEDENTS];
+}
+
+static hone_value build_new_precedent(hone_builder *b, unsigned index, const Ref *sources) {
+    BUILD_CALL(b, 0);
+    b->call = hn_builtin_ops.ops[index].name;
+    Ref ref = build_alu(b, index, sources);
+    set_precedent(b->m, precedent_for(b, index, sources[0]), ref, OP_ALU(index), sources);
+    return ref;
+}
+
+static bool has_room_for_short_alu(const Module *m) {
+    return m->inst_count < m->inst_capacity && arena_has_room(&m->arena, SHORT_SOURCES * sizeof(Ref));
+}
+
+// Following a precedent cannot fail, so it needs no setjmp, which would be much of its time.
+hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index) {
+    if (!b || b->failure.status != HONE_OK)
+        return 0;
+    const Ref sources[] = {x, y, z, w};
+    unsigned count = hn_builtin_ops.ops[alu_index].source_count;
+    const Precedent *precedent = precedent_for(b, alu_index, x);
+    Module *m = b->m;
+    if (!b->cursor || !has_room_for_short_alu(m) || !follows(m, precedent, OP_ALU(alu_index), sources, count))
+        return build_new_precedent(b, alu_index, sources);
+    ir_set_cursor(m, b->cursor);
+    Ref ref = ir_new(m, precedent->op, precedent->type, count, 0);
     Inst *inst = ir_at(m, ref);
     inst->flags = precedent->flags;
     for (unsigned i = 0; i < count; i++)
         inst->args[i] = sources[i];
-    ir_link_before(m, m->cursor, ref, ref);
+    ir_link_before(m, b->cursor, ref, ref);
     return ref;
-}
-
-hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index) {
-    BUILD_CALL(b, 0);
-    return build_short_alu(b, alu_index, (const Ref[]){x, y, z, w});
 }
 
 // Other instructions

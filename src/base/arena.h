@@ -50,11 +50,20 @@ void *hn_buffer_allocate(const Arena *arena, hone_buffer *buffer, size_t size);
 // A NUL-terminated copy.
 char *hn_arena_string(Arena *arena, const char *text, size_t length);
 
+static inline size_t arena_footprint(size_t size) {
+    return (size + ARENA_GAP + 7) & ~(size_t)7;
+}
+
+// Whether so much can be allocated without asking the allocator, and so without failing.
+static inline bool arena_has_room(const Arena *arena, size_t size) {
+    return arena_footprint(size) < arena->room;
+}
+
 // Uninitialised, and aligned to 8 bytes.
 static inline void *arena_alloc(Arena *arena, size_t size) {
-    size_t taken = (size + ARENA_GAP + 7) & ~(size_t)7;
+    size_t taken = arena_footprint(size);
     void *memory = arena->cursor;
-    if (taken < arena->room) {
+    if (arena_has_room(arena, size)) {
         arena->cursor += taken;
         arena->room -= taken;
     } else {

@@ -199,6 +199,14 @@ static const char *make_mistake(const Fixture *f, unsigned which) {
         hone_fneg(b, made);
         return "which is made later or inside another arm";
     }
+    case 41:
+        hone_output(b, 2, hone_numeric_type(b, HONE_FLOAT, 64, 3));
+        hone_output(b, 3, hone_type_of(f->m, f->scalar));
+        return "location 3 is taken";
+    case 42:
+        hone_output(b, 5, hone_type_of(f->m, f->scalar));
+        hone_output(b, 4, hone_numeric_type(b, HONE_FLOAT, 64, 4));
+        return "location 5 is taken";
     default: return NULL;
     }
 }
