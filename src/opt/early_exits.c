@@ -29,6 +29,11 @@ static void compose_operands(Module *m, Ref inner_end, Ref last) {
     }
 }
 
+// An exit may have been visited after the construct and yet stand before it, if that was in a hoisted arm.
+static bool is_inside(const Module *m, Ref exit, Ref end) {
+    return m->slots[exit].b > m->slots[label_head(m, end)].b && m->slots[exit].b <= m->slots[end].b;
+}
+
 // If the block ends with a loop or switch, an exit from inside that can just as well be a break.
 static bool turn_into_breaks(Walk *walk, Ref end) {
     Module *m = walk->m;
@@ -40,10 +45,10 @@ static bool turn_into_breaks(Walk *walk, Ref end) {
         (m->slots[inner_end].a && !is_exit_to(m, last, end)))
         return false;
     Ref exit = is_exit_to(m, last, end) ? m->slots[last].a : m->slots[end].a;
-    if (!exit || m->slots[exit].b <= m->slots[inner_end].b)
+    if (!exit || !is_inside(m, exit, inner_end))
         return false;
     compose_operands(m, inner_end, last);
-    while (exit && m->slots[exit].b > m->slots[inner_end].b) {
+    while (exit && is_inside(m, exit, inner_end)) {
         Ref earlier = m->slots[exit].a;
         ir_literals(m, exit)[0] = inner_end;
         m->slots[exit].a = m->slots[inner_end].a;

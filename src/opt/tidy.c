@@ -140,6 +140,7 @@ static Ref finish_construct(Walk *walk, Ref end) {
     Module *m = walk->m;
     Ref head = label_head(m, end);
     uint32_t first_scope = walk->arms.items[--walk->arms.count].first_scope;
+    m->slots[end].b = walk->is_open.count;
     if (ir_op(m, head) == SpvOpFunction)
         return NO_REF;
     if (ir_op(m, head) == OP_IF)
@@ -241,7 +242,7 @@ Ref hn_walk_control(Walk *walk, Ref ref) {
     default: break;
     }
     m->slots[head_end(m, ref)].a = NO_REF;
-    m->slots[head_end(m, ref)].b = walk->is_open.count;
+    m->slots[ref].b = walk->is_open.count;
     return ir_next(m, ref);
 }
 

@@ -2,8 +2,7 @@
 // passes `tidy` and `simplify` are both built on it.
 //
 // During the walk a value's slot `a` is its scope; a label's is the last exit to it, and an exit's the one
-// before that. Slot `b` of an exit, or of a construct's END, is the number of scopes that were opened before
-// the exit or the construct.
+// before that. Slot `b` of an exit, a head or an END is the number of scopes that were opened before it.
 #ifndef HONE_OPT_TIDY_H
 #define HONE_OPT_TIDY_H
 
