@@ -314,7 +314,7 @@ static Precedent *precedent_for(hone_builder *b, unsigned index, Ref first_sourc
     return &b->precedents[(index + first_type * 37) % PRECEDENTS];
 }
 
-static hone_value build_new_precedent(hone_builder *b, unsigned index, const Ref *sources) {
+static hone_value build_new_precedent(hone_builder *b, volatile unsigned index, const Ref *sources) {
     BUILD_CALL(b, 0);
     b->call = hn_builtin_ops.ops[index].name;
     Ref ref = build_alu(b, index, sources);

@@ -41,7 +41,7 @@ bool hn_lift(Module *m, Ref ref) {
     unsigned count = carried.arg_count - is_glsl;
     if (!grammar->lifting_count || count > MAX_SOURCES || carried.literal_count != is_glsl)
         return false;
-    Ref sources[MAX_SOURCES];
+    Ref sources[MAX_SOURCES] = {NO_REF};
     for (unsigned i = 0; i < count; i++)
         sources[i] = carried.args[is_glsl + i];
     adapt_operands(m, carried.op, carried.type, sources, count);

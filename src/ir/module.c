@@ -39,11 +39,8 @@ static void *copy_of(Module *m, const void *items, size_t size) {
 // The words of annotations never change, so the copy shares them, and must not outlive the original.
 void hn_module_copy(Failure *failure, const Module *original, Module **made) {
     Module *m = *made = allocate_module(failure, &original->arena.allocator, original);
-    m->insts = NULL;
-    m->slots = NULL;
-    m->inst_count = m->inst_capacity = 0;
-    hn_ir_reserve(m, (size_t)original->inst_count * 2);
-    m->inst_count = original->inst_count;
+    m->inst_capacity = m->inst_count * 2;
+    m->insts = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Inst));
     memcpy(m->insts, original->insts, m->inst_count * sizeof(Inst));
     for (Inst *inst = m->insts; inst < m->insts + m->inst_count; inst++)
         inst->args = copy_of(m, inst->args, ((size_t)inst->arg_count + inst->literal_count) * sizeof(Ref));

@@ -33,6 +33,7 @@ static void check_exit(const Validator *v, Ref exit) {
     Ref target = exit_target(m, exit);
     require(v, op_is_label(ir_op(m, target)), exit, "the target is not a label");
     Ref head = label_head(m, target);
+    require(v, v->arms.count > 0, exit, "no arm is open");
     Ref arm = VECTOR_LAST(v->arms);
     bool reachable;
     if (ir_op(m, target) == OP_ARM)

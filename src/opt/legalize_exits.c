@@ -90,7 +90,7 @@ static bool is_legal(const Legalizer *l, Ref exit) {
     const Module *m = l->m;
     Ref target = exit_target(m, exit);
     Ref head = label_head(m, target);
-    if (ir_op(m, target) == OP_ARM || ir_op(m, head) == OP_IF || head == l->function ||
+    if (ir_op(m, target) == OP_ARM || ir_op(m, head) == OP_IF || head == l->function || !l->open.count ||
         head == VECTOR_LAST(l->open).head)
         return true;
     uint32_t innermost_loop = VECTOR_LAST(l->open).innermost_loop;

@@ -11,6 +11,7 @@ import lavapipe
 import support
 
 from .programs import Program
+from .skeletons import Skeleton
 from .tree import indented, shrink
 
 # glslang keeps every variable in memory. These give some inputs the phis and merged returns that other
@@ -61,7 +62,7 @@ def without_lines(module):
 
 class Trial:
     def __init__(self, seed):
-        self.seed, self.program = seed, Program(seed)
+        self.seed, self.program = seed, (Skeleton if seed % 4 == 3 else Program)(seed)
         choices = random.Random(-seed - 1)
         self.keeps_lines = choices.random() < 0.15
         self.reshaping = choices.choice([None] * 4 + list(RESHAPINGS))
