@@ -91,10 +91,6 @@ static const char *function_text(Arena *arena, const OpInfo *op) {
     for (int bits = -1; (bits = op_next_width(op, bits)) >= 0;)
         bodies[width_index((unsigned)bits)] = body_text(arena, op, (unsigned)bits, (unsigned)bits);
     Text out = {.arena = arena};
-    if (deserves_fast_copy(op))
-        hn_text_printf(&out, "    if (__builtin_expect(bits == 32 && %s, 1)) %s    else\n",
-                       op->result.base == BASE_FLOAT ? "!mode" : "components == 1",
-                       body_text(arena, op, 32, 0));
     unsigned left = op->widths;
     do {
         unsigned first = left & -left, group = widths_like(op, bodies, first);
@@ -106,6 +102,19 @@ static const char *function_text(Arena *arena, const OpInfo *op) {
         text_puts(&out, left ? "    else\n" : "");
     } while (left);
     return text_string(&out);
+}
+
+// The fast copy is a function of its own, so that it saves no registers for the general one.
+static void put_folder(Arena *arena, Text *out, const OpInfo *op, const char *general) {
+    bool has_fast_copy = deserves_fast_copy(op);
+    hn_text_printf(out, "\n__attribute__((cold, noinline)) FOLDER(%s%s) {\n%s}\n", op->name,
+                   has_fast_copy ? "__general" : "", general);
+    if (has_fast_copy)
+        hn_text_printf(out,
+                       "\nFOLDER(%s) {\n    if (bits == 32 && %s) %s    else\n"
+                       "        fold_%s__general(op, bits, components, mode, sources, result);\n}\n",
+                       op->name, op->result.base == BASE_FLOAT ? "!mode" : "components == 1",
+                       body_text(arena, op, 32, 0), op->name);
 }
 
 static void put_type(Text *out, OpType type) {
@@ -147,9 +156,7 @@ void generate_op_folders(Generator *g) {
             same++;
         folder_names[i] = table->ops[same].name;
         if (same == i)
-            hn_text_printf(&g->out, "\n%sFOLDER(%s) {\n%s}\n",
-                           deserves_fast_copy(&table->ops[i]) ? "" : "__attribute__((cold)) ",
-                           folder_names[i], functions[i]);
+            put_folder(g->arena, &g->out, &table->ops[i], functions[i]);
     }
     put_table(&g->out, table, folder_names);
 }
