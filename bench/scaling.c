@@ -12,7 +12,7 @@
 #include "cli/files.h"
 #include "support/measure.h"
 
-enum { SMALL = 500, FACTOR = 10, ROUNDS = 15 };
+enum { SMALL = 500, FACTOR = 10, ROUNDS = 31 };
 
 static void straight_code(FILE *out, int size) {
     fputs("void main() {\nuint a = w[0], b = w[1];\n", out);
@@ -106,23 +106,38 @@ static void *count_memory(void *user, void *memory, size_t size) {
 }
 
 typedef struct Cost {
-    double kilobytes_in, milliseconds, kilobytes_held;
+    double milliseconds, kilobytes_held;
 } Cost;
 
-static Cost measure(const struct Shape *shape, int size) {
-    Sample sample = compile(shape, size);
+static Cost measure(const struct Shape *shape, const Sample *sample, int runs) {
     Usage usage = {0};
     hone_options options = HONE_OPTIONS_INIT;
     options.allocator = (hone_allocator){count_memory, &usage};
-    double times[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        double start = cpu_seconds();
-        if (!optimize_sample(&sample, &options))
+    double start = cpu_seconds();
+    for (int run = 0; run < runs; run++)
+        if (!optimize_sample(sample, &options))
             give_up(shape, "hone failed");
-        times[round] = cpu_seconds() - start;
+    return (Cost){(cpu_seconds() - start) * 1e3 / runs, (double)usage.peak / 1e3};
+}
+
+// The two sizes take turns, for about as long each, so that both meet the same noise.
+static void compare_sizes(const struct Shape *shape) {
+    Sample samples[] = {compile(shape, SMALL), compile(shape, SMALL * FACTOR)};
+    double small_times[ROUNDS], large_times[ROUNDS];
+    Cost small, large;
+    for (int round = 0; round < ROUNDS; round++) {
+        small = measure(shape, &samples[0], FACTOR);
+        large = measure(shape, &samples[1], 1);
+        small_times[round] = small.milliseconds;
+        large_times[round] = large.milliseconds;
     }
-    free(sample.spirv);
-    return (Cost){(double)sample.size / 1e3, median(times, ROUNDS) * 1e3, (double)usage.peak / 1e3};
+    double small_time = median(small_times, ROUNDS), large_time = median(large_times, ROUNDS);
+    printf("%-10s %7.0f -> %6.0f %7.2f -> %6.2f (%4.1fx) %7.0f -> %7.0f (%4.1fx)\n", shape->name,
+           (double)samples[0].size / 1e3, (double)samples[1].size / 1e3, small_time, large_time,
+           large_time / small_time, small.kilobytes_held, large.kilobytes_held,
+           large.kilobytes_held / small.kilobytes_held);
+    free(samples[0].spirv);
+    free(samples[1].spirv);
 }
 
 // An argument picks one shape.
@@ -131,14 +146,8 @@ int main(int argc, char **argv) {
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
     printf("%-10s %17s %24s %26s\n", "shape", "input, kB", "time, ms", "peak memory, kB");
-    for (const struct Shape *shape = shapes; shape->name; shape++) {
-        if (argc > 1 && strcmp(argv[1], shape->name) != 0)
-            continue;
-        Cost small = measure(shape, SMALL), large = measure(shape, SMALL * FACTOR);
-        printf("%-10s %7.0f -> %6.0f %7.2f -> %6.2f (%4.1fx) %7.0f -> %7.0f (%4.1fx)\n", shape->name,
-               small.kilobytes_in, large.kilobytes_in, small.milliseconds, large.milliseconds,
-               large.milliseconds / small.milliseconds, small.kilobytes_held, large.kilobytes_held,
-               large.kilobytes_held / small.kilobytes_held);
-    }
+    for (const struct Shape *shape = shapes; shape->name; shape++)
+        if (argc == 1 || strcmp(argv[1], shape->name) == 0)
+            compare_sizes(shape);
     return EXIT_SUCCESS;
 }
