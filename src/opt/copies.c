@@ -40,12 +40,13 @@ static Ref before_relayout(const Module *m, Ref value) {
     return ir_op(m, ir_type(m, first->args[0])) == SpvOpTypeArray ? first->args[0] : value;
 }
 
-// Push constants are left out, as they may be indexed only uniformly.
+// Push constants are left out, as they may be indexed only uniformly, and so are temporaries, which must
+// stay fit for promotion.
 static bool can_serve(const Copier *c, Ref pointer) {
     const Module *m = c->m;
     const Local *local = local_of(m, c->survey, pointer);
     if (local)
-        return !local->escapes;
+        return !local->escapes && !ir_has(m, local->variable, FLAG_TEMPORARY);
     Ref root = address_of(m, pointer).root;
     if (ir_op(m, root) != SpvOpVariable || !ir_has(m, root, FLAG_READ_ONLY) || ir_has(m, root, FLAG_VOLATILE))
         return false;
