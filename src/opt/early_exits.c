@@ -16,16 +16,25 @@ static Ref exit_with_new_phis(Walk *walk, Ref label) {
     return hn_ir_exit(m, label, phis.items, phis.count);
 }
 
-// Gives each break from the inner construct the operands that `last` would have passed on for it.
+// Gives each break from the inner construct the operands that `last` would have passed on for it. A phi's
+// slot `b` becomes its position; `copy` is not free while `simplify` runs.
 static void compose_operands(Module *m, Ref inner_end, Ref last) {
     const Inst passed_on = *ir_at(m, last);
+    Words phis = {0};
+    FOR_EACH_PHI (m, phi, inner_end) {
+        m->slots[phi].b = phis.count;
+        VECTOR_PUSH(&m->scratch, phis, phi);
+    }
+    Ref *given = ARENA_RAW(&m->scratch, Ref, phis.count);
     for (Ref exit = m->slots[inner_end].a; exit; exit = m->slots[exit].a) {
-        const Ref *value = ir_at(m, exit)->args;
-        FOR_EACH_PHI (m, phi, inner_end)
-            m->slots[phi].copy = *value++;
+        for (unsigned i = 0; i < phis.count; i++)
+            given[i] = ir_arg(m, exit, i);
         Ref *args = hn_ir_resize_args(m, exit, passed_on.arg_count);
-        for (unsigned i = 0; i < passed_on.arg_count; i++)
-            args[i] = ir_copy_of(m, passed_on.args[i]);
+        for (unsigned i = 0; i < passed_on.arg_count; i++) {
+            Ref value = passed_on.args[i];
+            uint32_t position = m->slots[value].b;
+            args[i] = position < phis.count && phis.items[position] == value ? given[position] : value;
+        }
     }
 }
 
