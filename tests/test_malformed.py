@@ -12,12 +12,18 @@ OpExecutionMode %main LocalSize 1 1 1
 %action = OpTypeFunction %void
 %uint = OpTypeInt 32 0
 %pair = OpTypeStruct %uint %uint
+%unary = OpTypeFunction %uint %uint
 %one = OpConstant %uint 1
 {declarations}
 %main = OpFunction %void None %action
 %entry = OpLabel
 {body}
 OpReturn
+OpFunctionEnd
+%identity = OpFunction %uint None %unary
+%x = OpFunctionParameter %uint
+%start = OpLabel
+OpReturnValue %x
 OpFunctionEnd
 """
 
@@ -35,6 +41,10 @@ CASES = [
     ("type does not fit the constant", raw(OP_SPEC_CONSTANT, "%pair %k !7"), ""),
     ("type does not fit the constant", "%k = OpSpecConstantTrue %uint", ""),
     ("does not fit the constant's width", raw(OP_SPEC_CONSTANT, "%uint %k !7 !7"), ""),
+    ("a function is used as a value", "", "%sum = OpIAdd %uint %one %identity"),
+    ("a function is used as a value", "%k = OpConstantComposite %pair %one %identity", ""),
+    ("a function is used as a value", "", "%call = OpFunctionCall %uint %main %identity"),
+    ("an argument has the wrong type", "", "%call = OpFunctionCall %uint %identity %identity"),
 ]
 
 

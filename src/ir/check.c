@@ -135,7 +135,7 @@ static const char *check_call(const Module *m, const Inst *inst) {
     if (signature->arg_count != inst->arg_count || signature->args[0] != inst->type)
         return "the call does not fit the function's type";
     for (unsigned i = 1; i < inst->arg_count; i++)
-        if (ir_type(m, inst->args[i]) != signature->args[i])
+        if (ir_type(m, inst->args[i]) != signature->args[i] || ir_op(m, inst->args[i]) == SpvOpFunction)
             return "an argument has the wrong type";
     return NULL;
 }

@@ -190,7 +190,8 @@ static void read_entry_points(Reader *r, const Words *offsets) {
 static void resolve_forward_references(Reader *r) {
     for (uint32_t i = 0; i < r->fixups.count; i++) {
         Fixup fixup = r->fixups.items[i];
-        Ref ref = hn_read_operand(r, fixup.id);
+        Ref ref = names_function(r, fixup.id) ? hn_read_function_reference(r, fixup.id)
+                                              : hn_read_operand(r, fixup.id);
         if (fixup.operand)
             *fixup.operand = ref;
     }

@@ -65,10 +65,29 @@ static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
     return copy;
 }
 
+// A function has the type that it returns, so the type checks would take it for a value. Extensions have
+// callbacks, but in no instruction that a pass looks into.
+static bool may_name_function(const Reader *r, uint32_t id) {
+    enum { FIRST_EXTENSION_OPCODE = 4096, CALLEE = 3, IMPORT = 3 };
+    const uint32_t *words = r->current;
+    switch (opcode_of(words)) {
+    case SpvOpEntryPoint:
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId: return true;
+    case SpvOpFunctionCall: return words[CALLEE] == id; // one that is also an argument fails `check_call`
+    case SpvOpExtInst: return ir_import_kind(r->m, id_at(r, words[IMPORT])->ref) != IMPORT_GLSL;
+    default:
+        return opcode_of(words) >= FIRST_EXTENSION_OPCODE && !known_grammar(opcode_of(words))->lifting_count;
+    }
+}
+
 static Ref read_unusual_operand(Reader *r, uint32_t id) {
-    const Id *entry = id_at(r, id);
-    if (entry->offset && opcode_of(r->words + entry->offset) == SpvOpFunction)
+    if (names_function(r, id)) {
+        if (!may_name_function(r, id))
+            hn_read_invalid(r, "a function is used as a value");
         return hn_read_function_reference(r, id);
+    }
+    const Id *entry = id_at(r, id);
     if (!entry->ref)
         hn_read_invalid(r, "an id is used but not defined; the module may be cut short");
     unsigned budget = MAX_REMADE;

@@ -100,6 +100,11 @@ static inline Ref read_type_id(Reader *r, uint32_t id) {
     return entry->ref;
 }
 
+static inline bool names_function(Reader *r, uint32_t id) {
+    const Id *entry = id_at(r, id);
+    return entry->offset && opcode_of(r->words + entry->offset) == SpvOpFunction;
+}
+
 static inline void check_types(const Reader *r, Ref ref) {
     const char *complaint = hn_ir_check(r->m, ref);
     if (complaint)
