@@ -2,6 +2,7 @@
 be the folder's, but for what Vulkan lets a driver do otherwise: see `is_compared` and `allowed_error`."""
 import json
 import math
+import os
 import random
 import struct
 import unittest
@@ -9,6 +10,9 @@ import unittest
 import support
 import lavapipe
 from hone_library import FLOAT, FRAGMENT, IN_DOMAIN, PRECISE, UINT, WORKGROUP_ID, Shader
+
+# Without AVX-512, Debian's lavapipe rounds eight doubles at a time wrongly: RoundEven(1.5) is 1.
+os.environ["LP_NATIVE_VECTOR_WIDTH"] = "128"
 
 CASES = 48
 FLOAT_CODES = {16: "e", 32: "f", 64: "d"}

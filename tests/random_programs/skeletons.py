@@ -33,7 +33,8 @@ class Skeleton:
         self.leaves = []  # calls of the functions that make none
         self.calls = []  # that the function at hand may make
         functions = [self.function(f"f{i}", may_call=i >= 2) for i in range(6)]
-        calls = [statement(f"a = own.x >> 24; {call} digest = digest * 31u + a + b;") for _, call in functions]
+        calls = [statement(f"a = own.x >> 24; {call} digest = digest * 31u + a + b;")
+                 for _, call in functions]
         self.tree = Node(HEADER + "$void main() {\nuint a, b = 1u;\n$own.w = digest;\n}\n",
                          joined([text for text, _ in functions], ""), sequence(calls))
 
@@ -72,7 +73,8 @@ class Skeleton:
 
     def switch(self, depth, exits):
         labels = self.random.sample(["case 0u", "case 1u", "case 2u", "default"], self.pick(1, 2, 3))
-        cases = [statement(f"{label}: {{\n$}}{self.pick('', ' break;')}", self.block(depth, [*exits, "break;"]))
+        cases = [statement(f"{label}: {{\n$}}{self.pick('', ' break;')}",
+                           self.block(depth, [*exits, "break;"]))
                  for label in labels]
         return statement(f"switch ({self.pick('bits >> 9', 'bits >> 9', 'a', '1u')} & 3u) {{\n$}}",
                          joined(cases, ""))
