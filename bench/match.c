@@ -30,8 +30,8 @@ static MatchTable make_table(Module *m, unsigned rule_count) {
         hn_text_printf(&text, "%s(a@32, %u) -> a\n", m->ops->ops[opcodes[i % COUNT_OF(opcodes)]].name, i);
     RuleSet set = {.arena = &m->arena, .ops = m->ops};
     hn_rules_parse(&set, "made", text_string(&text), text.chars.count);
-    MatchArrays arrays =
-        hn_match_compile(&m->arena, m->ops, hn_rules_of_pass(&m->arena, &set, "simplify", &(Names){0}));
+    MatchArrays arrays = hn_match_compile(
+        &m->arena, m->ops, hn_rules_of_pass(&m->arena, &set, "simplify", &(Names){0}), TREE_ROOMY);
     return hn_match_table(&arrays);
 }
 

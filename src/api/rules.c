@@ -40,7 +40,7 @@ static void compile_passes(hone_rules *rules) {
     for (uint32_t i = 0; i < rules->set.passes.count; i++) {
         const char *name = rules->set.passes.items[i];
         RuleList list = hn_rules_of_pass(&rules->tables, &rules->set, name, &rules->enabled);
-        MatchArrays arrays = hn_match_compile(&rules->tables, rules->set.ops, list);
+        MatchArrays arrays = hn_match_compile(&rules->tables, rules->set.ops, list, TREE_ROOMY);
         VECTOR_PUSH(&rules->tables, rules->passes, (UserPass){name, hn_match_table(&arrays)});
     }
 }

@@ -42,7 +42,7 @@ static void put_rules(Text *out, const MatchArrays *a) {
 
 static void put_table(Generator *g, const RuleSet *set, const char *pass) {
     RuleList rules = hn_rules_of_pass(g->arena, set, pass, &(Names){0});
-    MatchArrays arrays = hn_match_compile(g->arena, set->ops, rules);
+    MatchArrays arrays = hn_match_compile(g->arena, set->ops, rules, TREE_COMPACT);
     hn_text_printf(&g->out,
                    "\nconst MatchTable hn_%s_table = {\n    .root_count = %u,\n    .max_steps = %u,\n", pass,
                    arrays.roots.count, arrays.max_steps);

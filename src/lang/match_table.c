@@ -188,12 +188,12 @@ static void add_rule(Flattener *f, const Rule *rule) {
     VECTOR_PUSH(f->arena, out->rules, f->flat);
 }
 
-MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules) {
+MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules, TreeSpace space) {
     MatchArrays arrays = {0};
     Flattener f = {.arena = arena, .out = &arrays};
     for (uint32_t i = 0; i < rules.count; i++)
         add_rule(&f, rules.items[i]);
-    hn_match_build_tree(arena, ops, rules, &arrays);
+    hn_match_build_tree(arena, ops, rules, space, &arrays);
     return arrays;
 }
 

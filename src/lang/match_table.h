@@ -108,11 +108,15 @@ typedef VECTOR(const Rule *) RuleList;
 // The rules of the pass whose `when` holds if just the options in `enabled` are on.
 RuleList hn_rules_of_pass(Arena *arena, const RuleSet *set, const char *pass, const Names *enabled);
 
-MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules);
+// How many rows of the decision tree a rule may add. The tables that the library holds count toward its size.
+typedef enum TreeSpace { TREE_COMPACT = 64, TREE_ROOMY = 1024 } TreeSpace;
+
+MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules, TreeSpace space);
 MatchTable hn_match_table(const MatchArrays *arrays);
 
 // The part of hn_match_compile that fills `roots`, `tests`, `edges` and `candidates`.
-void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, MatchArrays *arrays);
+void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, TreeSpace space,
+                         MatchArrays *arrays);
 
 extern const MatchTable hn_simplify_table, hn_spirv_table;
 

@@ -7,7 +7,7 @@
 
 #include "lang/match_table.h"
 
-enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, ROWS_PER_RULE = 64, KNOWN_BRANCHES = 1 << 13 };
+enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, KNOWN_BRANCHES = 1 << 13 };
 
 typedef struct Row {
     uint32_t rule;
@@ -211,7 +211,8 @@ static void add_rows(const TreeBuilder *b, Rows *rows, uint32_t rule) {
     }
 }
 
-void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, MatchArrays *arrays) {
+void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, TreeSpace space,
+                         MatchArrays *arrays) {
     TreeBuilder b = {.arena = arena, .ops = ops, .rules = rules, .out = arrays};
     Rows *rows = ARENA_NEW(arena, Rows, ops->count);
     for (uint32_t i = 0; i < rules.count; i++)
@@ -221,7 +222,7 @@ void hn_match_build_tree(Arena *arena, const OpTable *ops, RuleList rules, Match
     VECTOR_PUSH(arena, arrays->tests, (MatchTest){0});
     VECTOR_PUSH(arena, arrays->edges, (MatchEdge){KEY_OTHER, 0});
     for (uint32_t op = 0; op < ops->count; op++) {
-        b.budget = rows[op].count ? (int64_t)ROWS_PER_RULE * count_rules(rows[op]) : 0;
+        b.budget = rows[op].count ? (int64_t)space * count_rules(rows[op]) : 0;
         uint32_t branch = build_branch(&b, rows[op], 0);
         VECTOR_PUSH(arena, arrays->roots, branch);
     }

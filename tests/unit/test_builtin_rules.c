@@ -141,8 +141,8 @@ static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table, uin
 static MatchTable table_of(Suite *s, const char *pass) {
     if (strcmp(pass, "simplify") == 0 || strcmp(pass, "spirv") == 0)
         return strcmp(pass, "spirv") == 0 ? hn_spirv_table : hn_simplify_table;
-    MatchArrays arrays =
-        hn_match_compile(&s->arena, s->set.ops, hn_rules_of_pass(&s->arena, &s->set, pass, &(Names){0}));
+    MatchArrays arrays = hn_match_compile(
+        &s->arena, s->set.ops, hn_rules_of_pass(&s->arena, &s->set, pass, &(Names){0}), TREE_COMPACT);
     return hn_match_table(&arrays);
 }
 

@@ -142,8 +142,8 @@ static void run_case(Failure *failure, void *context) {
     p.rule = parse(&programs, text_string(&text));
     Ref root = build_case(&p, c);
 
-    MatchArrays arrays =
-        hn_match_compile(arena, p.m->ops, hn_rules_of_pass(arena, &rules, "simplify", &(Names){0}));
+    MatchArrays arrays = hn_match_compile(
+        arena, p.m->ops, hn_rules_of_pass(arena, &rules, "simplify", &(Names){0}), TREE_ROOMY);
     MatchTable table = hn_match_table(&arrays);
     Matcher matcher;
     hn_matcher_start(&matcher, p.m, c->purpose, table.max_steps);
