@@ -67,7 +67,7 @@ static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
 
 // A function has the type that it returns, so the type checks would take it for a value. Extensions have
 // callbacks, but in no instruction that a pass looks into.
-static bool may_name_function(const Reader *r, uint32_t id) {
+static bool may_name_function(Reader *r, uint32_t id) {
     enum { FIRST_EXTENSION_OPCODE = 4096, CALLEE = 3, IMPORT = 3 };
     const uint32_t *words = r->current;
     switch (opcode_of(words)) {
