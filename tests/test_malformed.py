@@ -5,6 +5,7 @@ import unittest
 import support
 
 TEMPLATE = """OpCapability Shader
+%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
 OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %main "main"
 OpExecutionMode %main LocalSize 1 1 1
@@ -45,6 +46,9 @@ CASES = [
     ("a function is used as a value", "%k = OpConstantComposite %pair %one %identity", ""),
     ("a function is used as a value", "", "%call = OpFunctionCall %uint %main %identity"),
     ("an argument has the wrong type", "", "%call = OpFunctionCall %uint %identity %identity"),
+    ("a function is used as a value", "OpDecorateId %k AlignmentId %identity\n%k = OpUndef %uint", ""),
+    ("names another function", "", "%note = OpExtInst %void %debug DebugFunctionDefinition %one %identity"),
+    ("refers to a value or a function", "", "%note = OpExtInst %void %debug DebugScope %identity"),
 ]
 
 

@@ -106,8 +106,11 @@ static void read_instruction(Reader *r, const uint32_t *words, const Grammar *gr
 static void read_ext_inst(Reader *r, const uint32_t *words) {
     uint32_t reference_count = r->references.count;
     read_instruction(r, words, known_grammar(SpvOpExtInst));
-    if (ir_op(r->m, id_at(r, words[2])->ref) == OP_DEBUG_DEFINITION)
-        r->references.count = reference_count;
+    if (ir_op(r->m, id_at(r, words[2])->ref) != OP_DEBUG_DEFINITION)
+        return;
+    while (r->references.count > reference_count)
+        if (r->callees.items[r->references.items[--r->references.count]].function != r->function)
+            hn_read_invalid(r, "a DebugFunctionDefinition names another function");
 }
 
 void hn_read_code(Reader *r, const uint32_t *words) {

@@ -61,8 +61,11 @@ static void decorate(Reader *r, Id *target, const uint32_t *words) {
     }
     uint32_t *copy =
         memcpy(ARENA_RAW(&m->arena, uint32_t, length_of(words)), words, length_of(words) * sizeof *words);
-    for (unsigned i = decoration_at + 1; i < length_of(words); i++)
+    for (unsigned i = decoration_at + 1; i < length_of(words); i++) {
+        if (names_function(r, words[i]))
+            hn_read_invalid(r, "a function is used as a value");
         VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){&copy[i], words[i]});
+    }
     append_annotation(r, target, copy, decoration_at + 1);
     m->has_id_decorations = true;
 }

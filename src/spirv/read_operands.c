@@ -202,8 +202,8 @@ static Ref read_marker(Reader *r, const uint32_t *words) {
     Inst *inst = ir_at(r->m, ref);
     inst->flags |= FLAG_GLOBAL;
     for (unsigned i = 0; i < inst->arg_count; i++)
-        if (!ir_has(r->m, inst->args[i], FLAG_GLOBAL))
-            hn_read_invalid(r, "a source location refers to a value");
+        if (!ir_has(r->m, inst->args[i], FLAG_GLOBAL) || ir_op(r->m, inst->args[i]) == SpvOpFunction)
+            hn_read_invalid(r, "a source location refers to a value or a function");
     return ref;
 }
 
