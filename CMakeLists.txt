@@ -32,6 +32,8 @@ if(HONE_SANITIZE)
 endif()
 if(HONE_SANITIZE MATCHES address)
   add_compile_definitions(HONE_POISON_ARENAS)
+elseif(HONE_SANITIZE MATCHES thread)
+  add_compile_definitions(HONE_NO_IFUNC) # a resolver would run before TSan has started
 endif()
 
 find_path(spirv_include spirv/unified1/spirv.core.grammar.json HINTS ${HONE_SPIRV_HEADERS}/include

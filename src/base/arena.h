@@ -100,7 +100,15 @@ void *hn_vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t neede
 #define VECTOR_PUSH(arena, vector, ...)                                                                      \
     (VECTOR_RESERVE(arena, vector, 1), (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 
-#define VECTOR_LAST(vector) ((vector).items[(vector).count - 1])
+// States what the analyser cannot see, and has UBSan check it.
+static inline uint32_t vector_last_index(uint32_t count) {
+    if (!count)
+        __builtin_unreachable();
+    return count - 1;
+}
+
+#define VECTOR_LAST(vector) ((vector).items[vector_last_index((vector).count)])
+#define VECTOR_POP(vector) ((vector).items[(vector).count = vector_last_index((vector).count)])
 
 typedef VECTOR(uint32_t) Words;
 

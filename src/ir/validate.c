@@ -53,13 +53,13 @@ static void cross_label(Validator *v, Ref label) {
     Ref head = label_head(m, label);
     if (ir_prev(m, label) != head) {
         require(v, v->arms.count > 0, label, "no arm is open");
-        Ref arm = v->arms.items[--v->arms.count];
+        Ref arm = VECTOR_POP(v->arms);
         require(v, arm_next(m, arm) == label && label_head(m, arm) == head, label,
                 "the labels are not linked");
         require(v, inst_is_terminator(m, ir_at(m, ir_prev(m, label))), label,
                 "the arm before has no terminator");
         for (Ref closed = NO_REF; closed != arm; v->in_scope[closed] = false)
-            closed = v->defined.items[--v->defined.count];
+            closed = VECTOR_POP(v->defined);
     }
     if (ir_op(m, label) == OP_END) {
         require(v, head_end(m, head) == label && ir_prev(m, label) != head, label,

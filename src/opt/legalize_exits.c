@@ -144,7 +144,7 @@ static Ref load(Module *m, Ref variable) {
 
 static void finish_detours(Legalizer *l, Ref end) {
     Module *m = l->m;
-    Breakable closed = l->open.items[--l->open.count];
+    Breakable closed = VECTOR_POP(l->open);
     for (uint32_t at = closed.detours; at; at = l->detours.items[at - 1].next) {
         const Detour *detour = &l->detours.items[at - 1];
         ir_set_cursor(m, after_phis(m, end));

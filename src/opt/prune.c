@@ -216,7 +216,7 @@ bool hn_prune(Optimizer *o, Ref function) {
     Pruner p = {.m = o->m, .keeps_code = !is_enabled(o, PASS_PRUNE)};
     find_roots(&p, function);
     while (p.pending.count)
-        propagate(&p, p.pending.items[--p.pending.count]);
+        propagate(&p, VECTOR_POP(p.pending));
     sweep(&p, function);
     o->census = p.census;
     o->census.has_promotables |= p.promotable_count > 0;

@@ -64,7 +64,7 @@ static void enter_arm(Walk *walk, Ref arm) {
 
 static void close_scopes(Walk *walk, uint32_t first) {
     while (walk->scopes.count > first)
-        walk->is_open.items[walk->scopes.items[--walk->scopes.count]] = false;
+        walk->is_open.items[VECTOR_POP(walk->scopes)] = false;
     walk->scope = first ? VECTOR_LAST(walk->scopes) : 0;
 }
 
@@ -139,7 +139,7 @@ static bool is_loop_that_repeats(const Module *m, Ref head) {
 static Ref finish_construct(Walk *walk, Ref end) {
     Module *m = walk->m;
     Ref head = label_head(m, end);
-    uint32_t first_scope = walk->arms.items[--walk->arms.count].first_scope;
+    uint32_t first_scope = VECTOR_POP(walk->arms).first_scope;
     m->slots[end].b = walk->is_open.count;
     if (ir_op(m, head) == SpvOpFunction)
         return NO_REF;
@@ -214,7 +214,7 @@ static void start_arm(Walk *walk, Ref arm) {
     Module *m = walk->m;
     Ref head = label_head(m, arm);
     if (ir_prev(m, arm) != head)
-        close_scopes(walk, walk->arms.items[--walk->arms.count].first_scope);
+        close_scopes(walk, VECTOR_POP(walk->arms).first_scope);
     unsigned op = ir_op(m, head);
     if (op == OP_BLOCK || (op == OP_SWITCH && !is_exit_to(m, ir_prev(m, arm), arm)))
         hn_ir_replace_phis(m, arm, arm);

@@ -180,7 +180,7 @@ static bool counts_in_steps(const Candidate *c) {
 
 // The most repeats for which the loop is to be unrolled.
 static size_t repeat_limit(const Optimizer *o, const Candidate *c, bool has_inner_loop) {
-    size_t affordable = MIN(MAX_PASSES, o->growth / c->size);
+    size_t affordable = MIN(MAX_PASSES, o->growth / MAX(c->size, 1));
     bool is_asked = head_control(c->m, c->head) & SpvLoopControlUnrollMask;
     // Any other loop keeps its request, for the driver, rather than make the module larger.
     if (is_asked && !is_for_size(o) && !has_inner_loop && !c->has_other_exits && counts_in_steps(c))
@@ -232,7 +232,7 @@ bool hn_unroll(Optimizer *o, Ref function) {
             VECTOR_PUSH(&m->scratch, has_inner_loop, false);
         if (op != OP_END || ir_op(m, label_head(m, ref)) != OP_LOOP)
             continue;
-        bool has_loop = has_inner_loop.items[--has_inner_loop.count];
+        bool has_loop = VECTOR_POP(has_inner_loop);
         bool is_unrolled = try_to_unroll(o, label_head(m, ref), has_loop);
         changed |= is_unrolled;
         if (has_inner_loop.count)

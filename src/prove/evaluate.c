@@ -1,7 +1,7 @@
 // The common gates have a loop of their own here; the rest go through the folder's primitives one by one.
 #include "prove/evaluate.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(HONE_NO_IFUNC)
 #define FOR_WIDE_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define FOR_WIDE_VECTORS

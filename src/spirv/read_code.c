@@ -88,7 +88,7 @@ static void read_instruction(Reader *r, const uint32_t *words, const Grammar *gr
     check_types(r, ref);
     Id *id = grammar->has_result ? id_at(r, words[1 + grammar->has_type]) : NULL;
     bool may_lift = grammar->lifting_count || opcode_of(words) == SpvOpExtInst;
-    if (may_lift && !(id->flags & FLAG_PINNED) && hn_lift(m, ref)) {
+    if (id && may_lift && !(id->flags & FLAG_PINNED) && hn_lift(m, ref)) {
         grant_permissions(m, ref, id);
     } else {
         Inst *inst = ir_at(m, ref);
@@ -109,7 +109,7 @@ static void read_ext_inst(Reader *r, const uint32_t *words) {
     if (ir_op(r->m, id_at(r, words[2])->ref) != OP_DEBUG_DEFINITION)
         return;
     while (r->references.count > reference_count)
-        if (r->callees.items[r->references.items[--r->references.count]].function != r->function)
+        if (r->callees.items[VECTOR_POP(r->references)].function != r->function)
             hn_read_invalid(r, "a DebugFunctionDefinition names another function");
 }
 

@@ -365,7 +365,7 @@ static void open_loop(Reader *r, uint32_t header, const uint32_t *merge) {
 }
 
 static Step close_frame(Reader *r) {
-    Frame frame = r->frames.items[--r->frames.count];
+    Frame frame = VECTOR_POP(r->frames);
     unsigned op = ir_op(r->m, frame.head);
     if (op == SpvOpFunction)
         return (Step){STEP_DONE, 0};

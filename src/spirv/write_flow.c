@@ -215,14 +215,21 @@ static Ref write_loop(Flow *f, Ref head) {
     return last;
 }
 
+// `at` counts from 1. A label that has phis has an edge, since `tidy` cuts what is never reached.
+static const Edge *edge_at(const Flow *f, uint32_t at) {
+    if (!f->edges.count)
+        __builtin_unreachable();
+    return &f->edges.items[at - 1];
+}
+
 static void write_phi(Flow *f, Ref phi, unsigned index, uint32_t first_edge) {
     const Module *m = f->m;
     Writer *w = f->w;
-    uint32_t first_value = id_of(w, f->edges.items[first_edge - 1].args[index]);
+    uint32_t first_value = id_of(w, edge_at(f, first_edge)->args[index]);
     bool is_one_value = true;
     size_t edge_count = 0;
-    for (uint32_t at = first_edge; at; at = f->edges.items[at - 1].next, edge_count++) {
-        Ref value = f->edges.items[at - 1].args[index];
+    for (uint32_t at = first_edge; at; at = edge_at(f, at)->next, edge_count++) {
+        Ref value = edge_at(f, at)->args[index];
         is_one_value = is_one_value && id_of(w, value) == first_value &&
                        !(ir_at(m, phi)->flags & ~ir_at(m, value)->flags & FLAG_NON_UNIFORM);
     }
@@ -234,9 +241,9 @@ static void write_phi(Flow *f, Ref phi, unsigned index, uint32_t first_edge) {
     uint32_t *words = put(w, SpvOpPhi, 2 + 2 * edge_count);
     words[0] = id_of(w, ir_type(m, phi));
     words[1] = id_of(w, phi);
-    for (uint32_t at = first_edge; at; at = f->edges.items[at - 1].next, edge_count--) {
-        words[2 * edge_count] = id_of(w, f->edges.items[at - 1].args[index]);
-        words[2 * edge_count + 1] = f->edges.items[at - 1].block;
+    for (uint32_t at = first_edge; at; at = edge_at(f, at)->next, edge_count--) {
+        words[2 * edge_count] = id_of(w, edge_at(f, at)->args[index]);
+        words[2 * edge_count + 1] = edge_at(f, at)->block;
     }
     hn_write_annotations(w, phi);
 }
@@ -254,7 +261,7 @@ static Ref write_label(Flow *f, Ref label) {
 static Ref write_end(Flow *f, Ref end) {
     unsigned op = ir_op(f->m, label_head(f->m, end));
     if (op == OP_LOOP) {
-        const Loop *loop = &f->loops.items[--f->loops.count];
+        const Loop *loop = &VECTOR_POP(f->loops);
         f->w->out->items[loop->continue_target_at] = loop->continue_target;
     } else if (op == OP_BLOCK) {
         VECTOR_LAST(f->loops).continue_target = id_of(f->w, end);
