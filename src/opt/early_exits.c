@@ -66,7 +66,8 @@ static bool turn_into_breaks(Walk *walk, Ref end) {
     }
     ir_unlink(m, ir_next(m, inner_end), last);
     ir_set_cursor(m, end);
-    Ref merged = m->slots[end].a = exit_with_new_phis(walk, end);
+    Ref merged = exit_with_new_phis(walk, end);
+    m->slots[end].a = merged;
     m->slots[merged].a = exit;
     return true;
 }
