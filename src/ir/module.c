@@ -72,6 +72,10 @@ void hn_ir_reserve(Module *m, size_t extra_insts) {
         hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "the module is past the limit of %d instructions",
                 MAX_INSTRUCTIONS);
     size_t capacity = MAX(needed, MAX((size_t)m->inst_capacity * 3 / 2, FIRST_CAPACITY));
+#ifdef HONE_MOVING_IR // each new instruction moves the arrays, so that ASan sees any pointer kept across it
+    if (m->inst_count < HONE_MOVING_IR)
+        capacity = m->inst_count + 1;
+#endif
     m->insts = hn_arena_resize(&m->arena, m->insts, capacity * sizeof(Inst));
     if (m->slots)
         m->slots = hn_arena_resize(&m->arena, m->slots, capacity * sizeof(Slot));

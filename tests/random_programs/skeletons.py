@@ -18,7 +18,9 @@ uint digest = 0u;
 """
 STEPS = ("a = a * 3u + {n}u;", "b ^= a + {n}u;", "a = {n}u;", "b = a;", "{{ uint t = a; a = b; b = t; }}",
          "own.y = own.y * 5u + a;", "own.z = {n}u;", "a += own.z;", "digest = digest * 31u + b;",
-         "pair[{n} & 1] = a;", "b += pair[a & 1u];")
+         "pair[{n} & 1] = a;", "b += pair[a & 1u];", "pair[b & 1u] += {n}u;",
+         "{{ uint copy[2] = pair; pair[a & 1u] = b; b += copy[bits & 1u]; }}",
+         "{{ uint copy[2] = pair; copy[a & 1u] = b; b += pair[bits & 1u]; pair = copy; }}")
 
 
 class Skeleton:
