@@ -1,9 +1,8 @@
 // Gives specialisation constants their values. The declarations are added again in order, so that whatever is
 // computed from frozen constants folds, and types that have become equal merge.
-#include "base/float_bits.h"
-#include "lang/number.h"
 #include "opt/fold.h"
 #include "opt/simplify.h"
+#include "opt/spec_text.h"
 
 static bool is_spec_constant(unsigned op) {
     return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
@@ -50,78 +49,6 @@ static bool value_from_data(const Module *m, const hone_spec_info *info, Ref con
     return false;
 }
 
-static bool parse_value(const char *text, Shape shape, uint64_t *value) {
-    if (shape.bits == 1) {
-        *value = strcmp(text, "true") == 0 || strcmp(text, "1") == 0;
-        return *value || strcmp(text, "false") == 0 || strcmp(text, "0") == 0;
-    }
-    bool is_negative = text[0] == '-';
-    text += is_negative || text[0] == '+';
-    if (shape.base == BASE_FLOAT) {
-        double real;
-        bool is_real = hn_parse_real(text, &real);
-        *value = is_real ? hn_float_from_double(is_negative ? -real : real, shape.bits, false) : 0;
-        return is_real;
-    }
-    if (!shape.bits || !hn_parse_integer(text, value))
-        return false;
-    bool is_bit_pattern = text[0] == '0' && (text[1] == 'x' || text[1] == 'X') && !is_negative;
-    uint64_t largest = shape.base == BASE_INT && !is_bit_pattern ? width_mask(shape.bits - 1U) + is_negative
-                       : is_negative                             ? 0
-                                                                 : width_mask(shape.bits);
-    bool fits = *value <= largest;
-    *value = is_negative ? ~*value + 1 : *value;
-    return fits;
-}
-
-// One "KEY=VALUE" of the options' text.
-typedef struct Setting {
-    const char *key, *value;
-    uint64_t id; // UINT64_MAX if the key is a name
-    bool is_used;
-} Setting;
-
-typedef VECTOR(Setting) Settings;
-
-static Settings parse_settings(Module *m, const char *text) {
-    static const char blanks[] = " \t\r\n";
-    Settings settings = {0};
-    for (text = text ? text + strspn(text, blanks) : ""; *text; text += strspn(text, blanks)) {
-        size_t length = strcspn(text, blanks);
-        char *key = hn_arena_string(&m->scratch, text, length);
-        char *equals = strchr(key, '=');
-        if (!equals)
-            hn_fail(m->arena.failure, HONE_ERROR_USAGE, "'%.100s' is not ID=VALUE or NAME=VALUE", key);
-        *equals = '\0';
-        Setting setting = {.key = key, .value = equals + 1};
-        setting.is_used = hn_parse_integer(key, &setting.id);
-        if (!setting.is_used)
-            setting.id = UINT64_MAX;
-        VECTOR_PUSH(&m->scratch, settings, setting);
-        text += length;
-    }
-    return settings;
-}
-
-static bool value_from_text(const Module *m, const Settings *settings, Ref constant, uint32_t id,
-                            uint64_t *value) {
-    const char *name = hn_find_name(m, constant);
-    bool is_given = false;
-    for (uint32_t i = 0; i < settings->count; i++) {
-        Setting *setting = &settings->items[i];
-        if (setting->id != id && !(name && strcmp(name, setting->key) == 0))
-            continue;
-        Shape shape = ir_shape(m, constant);
-        static const char *const kinds[] = {"boolean", "signed integer", "unsigned integer", "float"};
-        if (!parse_value(setting->value, shape, value))
-            hn_fail(m->arena.failure, HONE_ERROR_USAGE,
-                    "specialisation constant %.100s is a %u-bit %s, which '%.100s' is not", setting->key,
-                    width_of(m, constant), kinds[shape.bits ? shape.base : BASE_FLOAT], setting->value);
-        is_given = setting->is_used = true;
-    }
-    return is_given;
-}
-
 static void set_default(Module *m, Ref constant, uint64_t value) {
     Inst *inst = ir_at(m, constant);
     if (inst->op != SpvOpSpecConstant) {
@@ -136,11 +63,11 @@ static void set_default(Module *m, Ref constant, uint64_t value) {
         inst->args[1] = (uint32_t)(value >> 32);
 }
 
-static Ref freeze(Module *m, const hone_options *options, const Settings *settings, Ref constant) {
+static Ref freeze(Module *m, const hone_options *options, const SpecSettings *settings, Ref constant) {
     const uint32_t *spec_id = hn_find_decoration(m, constant, SpvDecorationSpecId);
     uint64_t value = 0;
     bool is_given = spec_id && value_from_data(m, options->specialization, constant, spec_id[3], &value);
-    is_given |= spec_id && value_from_text(m, settings, constant, spec_id[3], &value);
+    is_given |= spec_id && hn_spec_setting_for(m, settings, constant, spec_id[3], &value);
     if (is_given)
         set_default(m, constant, value);
     bool is_frozen = options->flags & HONE_FREEZE_SPEC_CONSTANTS ||
@@ -187,7 +114,7 @@ static void resolve(const Module *m, Inst *inst) {
 }
 
 // Returns what takes the declaration's place, which is itself if it has been declared again.
-static Ref declare_again(Module *m, const hone_options *options, const Settings *settings, Ref ref) {
+static Ref declare_again(Module *m, const hone_options *options, const SpecSettings *settings, Ref ref) {
     resolve(m, ir_at(m, ref));
     const Inst inst = *ir_at(m, ref);
     Ref constant = NO_REF;
@@ -209,7 +136,7 @@ static Ref declare_again(Module *m, const hone_options *options, const Settings 
 }
 
 void hn_specialize(Module *m, const hone_options *options) {
-    Settings settings = parse_settings(m, options->spec_text);
+    SpecSettings settings = hn_parse_spec_settings(m, options->spec_text);
     Words globals = hn_ir_take_globals(m);
     for (uint32_t i = 0; i < globals.count; i++) {
         Ref ref = globals.items[i];
@@ -217,10 +144,7 @@ void hn_specialize(Module *m, const hone_options *options) {
         if (value != ref)
             hn_ir_replace(m, ref, value);
     }
-    for (uint32_t i = 0; i < settings.count; i++)
-        if (!settings.items[i].is_used)
-            hn_fail(m->arena.failure, HONE_ERROR_USAGE, "no specialisation constant is named '%.100s'",
-                    settings.items[i].key);
+    hn_check_spec_names(m, &settings);
     for (Ref ref = 1; ref < m->inst_count; ref++)
         if (ir_op(m, ref) != OP_REPLACED)
             resolve(m, ir_at(m, ref));
