@@ -1,8 +1,10 @@
 """`hone opt` and `hone print` on single files, as a person or a build script uses them."""
 import array
+import json
 import os
 import re
 import resource
+import shutil
 import stat
 import struct
 
@@ -10,6 +12,7 @@ import support
 from support import EXAMPLES, HONE, ROOT, attempt, call, optimize
 
 RETURN, UNKNOWN_INSTRUCTION = struct.pack("<HH", 253, 1), struct.pack("<HH", 65520, 1)
+NOBODY = 65534
 
 
 def from_the_future(module):
@@ -58,6 +61,61 @@ class Files(CliTest):
             call(HONE, "opt", self.input, "-o", self.input)
             self.assertEqual(old.read(), self.module)
 
+    def test_a_file_that_the_caller_holds_open_can_be_read_back(self):
+        for mode, old in (("rb", b""), ("r+b", b""), ("r+b", b"old"), ("r+b", self.module)):
+            self.output.write_bytes(old)
+            with self.subTest(mode=mode, size=len(old)), self.output.open(mode) as held:
+                call(HONE, "opt", self.input, "-o", self.output)
+                self.assertEqual(held.read(), self.optimized)
+
+    def test_an_open_file_by_its_number(self):
+        script = 'echo first >"$2"; "$0" opt "$1" -o /dev/stdout >>"$2"'
+        call("sh", "-c", script, HONE, self.input, self.output)
+        self.assertEqual(self.output.read_bytes(), b"first\n" + self.optimized)
+        with self.output.open("rb") as nameless:
+            self.output.unlink()
+            number = nameless.fileno()
+            call(HONE, "opt", self.input, "-o", f"/dev/fd/{number}", pass_fds=[number])
+            self.assertEqual(nameless.read(), self.optimized)
+        self.assertEqual(os.listdir(self.folder), [self.input.name])
+
+    def test_every_hard_link_gets_the_module(self):
+        os.link(self.input, self.output)
+        call(HONE, "opt", self.input, "-o", self.output)
+        self.assertEqual((self.input.read_bytes(), self.output.read_bytes()), (self.optimized,) * 2)
+
+    def test_links_to_a_file_that_is_not_there_yet(self):
+        (self.folder / "deep").mkdir()
+        self.output.symlink_to("deep/link")
+        (self.folder / "deep" / "link").symlink_to("new.spv")
+        call(HONE, "opt", self.input, "-o", self.output)
+        self.assertEqual((self.folder / "deep" / "new.spv").read_bytes(), self.optimized)
+
+    def test_a_link_to_itself_is_an_error_and_stays(self):
+        self.output.symlink_to(self.output.name)
+        done = attempt(HONE, "opt", self.input, "-o", self.output)
+        self.assertEqual((done.returncode, self.output.is_symlink()), (1, True))
+        self.assertIn(b"symbolic links", done.stderr)
+
+    def test_a_file_that_cannot_be_replaced_is_written_into(self):
+        """Root may replace anything, so it runs a copy of hone as nobody."""
+        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+        program = shutil.copy(HONE, self.folder)
+        self.addCleanup(self.folder.chmod, 0o700)
+        self.input.chmod(0o644)
+        self.folder.chmod(0o755)
+        try:
+            call(program, "--version", **user)
+        except OSError as error:
+            self.skipTest(f"cannot run a program as nobody: {error}")
+        for folder_mode in (0o777, 0o555):
+            self.output.write_bytes(b"old")
+            self.output.chmod(0o666)
+            self.folder.chmod(folder_mode)
+            done = attempt(program, "opt", self.input, "-o", self.output, **user)
+            self.assertEqual((done.returncode, self.output.read_bytes()), (0, self.optimized), done.stderr)
+            self.assertEqual((self.output.stat().st_uid, len(os.listdir(self.folder))), (os.geteuid(), 3))
+
     def test_a_pipe_is_written_to_and_not_replaced(self):
         os.mkfifo(self.output)
         with open(os.open(self.output, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
@@ -65,14 +123,22 @@ class Files(CliTest):
             self.assertEqual(pipe.read(), self.optimized)
 
     def test_a_write_that_fails_halfway_leaves_the_old_output(self):
-        self.output.write_bytes(b"old")
-        self.assert_refuses(1, "out ü.spv: cannot write: File too large",
-                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        for is_linked in (False, True):
+            if is_linked:
+                os.link(self.output, self.folder / "other name")
+            for old in (b"", b"old", bytes(len(self.module))):
+                with self.subTest(is_linked=is_linked, size=len(old)):
+                    self.output.write_bytes(old)
+                    self.assert_refuses(1, "out ü.spv: cannot write: File too large", preexec_fn=limit)
 
     def test_a_full_device_is_an_error(self):
-        done = attempt("sh", "-c", '"$0" opt "$1" -o - >/dev/full', HONE, self.input)
-        self.assertEqual(done.returncode, 1)
-        self.assertIn(b"No space left", done.stderr)
+        for command in (("opt", self.input, "-o", "-"), ("ops", "--json"), ("eval", "iadd", "1", "2")):
+            done = attempt("sh", "-c", '"$@" >/dev/full', "sh", HONE, *command)
+            self.assertEqual(done.returncode, 1, command)
+            self.assertIn(b"No space left", done.stderr)
 
     def test_missing_input_or_output_folder(self):
         self.assert_refuses(1, "cannot write: No such file", "-o", self.folder / "absent" / "out.spv")
@@ -155,6 +221,63 @@ class Flags(CliTest):
         self.assert_refuses(1, "mine.rules:1:1: ", "--rules", rules)
 
 
+class SpecValues(CliTest):
+    TYPES = {"B": "bool", "I": "int", "U": "uint", "S": "int16_t", "L": "uint64_t", "H": "float16_t",
+             "F": "float", "D": "double"}
+
+    @classmethod
+    def setUpClass(cls):
+        source = "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+        for number, (name, kind) in enumerate(cls.TYPES.items()):
+            source += f"layout(constant_id = {number}) const {kind} {name} = {kind}(1);\n"
+        cls.module = support.compile_text(source + "void main() {}\n", "comp")
+
+    def value_after(self, setting):
+        """As spirv-dis spells it."""
+        text = support.disassemble(optimize(self.module, "--set-spec-const-default-value", setting))
+        found = re.search(rf"%{setting[0]} = OpSpecConstant(?:(True|False)| \S+ (\S+))", text)
+        return found[1] or found[2]
+
+    def test_as_people_type_them(self):
+        cases = {"B=FALSE": "False", "B=Off": "False", "B=0 B=VK_TRUE": "True", "U=5u": "5",
+                 "U=0XFFU": "255", "U = 7": "7", "U=2,I=3": "2", "U=010": "10",
+                 "I=-2147483648": "-2147483648", "I=0xffffffff": "-1", "S=-32768s": "-32768",
+                 "L=18446744073709551615UL": "18446744073709551615", "F=1.5f": "1.5", "F=-.5F": "-0.5",
+                 "F=2.f": "2", "F=1e2f": "100", "F=-0.0": "-0", "F=0e9": "0", "F=0x40800000": "4",
+                 "F=0x3f80000f": "1.00000179", "F=0x1.fp4f": "31", "F=1e-45": "0x1p-149",
+                 "F=3.4028235e38": "3.40282347e+38", "F=inf": "0x1p+128", "F=-Infinity": "-0x1p+128",
+                 "F=0x1p+128": "0x1p+128", "F=NaN": "0x1.8p+128", "H=0x3e00": "0x1.8p+0",
+                 "H=2.0hf": "0x1p+1", "D=0.25lf": "0.25", "D=0x4010000000000000": "4"}
+        self.assertEqual({setting: self.value_after(setting) for setting in cases}, cases)
+
+    def test_what_does_not_fit_is_refused(self):
+        causes = {"out of range": "U=-1 U=4294967296 I=2147483648 I=-2147483649 I=0x100000000 S=32768 "
+                                  "L=18446744073709551616 F=1e60 F=-3.5e38 F=1e-60 H=65520 D=1e400 D=1e-400",
+                  "whole number": "U= U=u U=0x U=1.5 U=5f I=--1 I=true", "true or false": "B=2 B=-1 B=",
+                  "every hex digit": "F=0x10 F=-0x40800000 D=0x40800000",
+                  "a number": "F= F=f F=1.0u F=1e F=in", "not an id": "4294967296=1 1x=1",
+                  "not ID=VALUE": "F F=1,5", "too long": "F=" + "1" * 300}
+        for cause, settings in causes.items():
+            for setting in settings.split():
+                with self.subTest(setting):
+                    self.assert_refuses(1, cause, "--spec", setting)
+
+
+class Json(support.FolderTest):
+    def test_any_bytes_in_a_name(self):
+        # Latin-1, a character cut short, an overlong one, a surrogate and one past the last; then good ones.
+        name = b"\xe9 \xe2 \xc0\xaf \xed\xa0\x80 \xf4\x90\x80\x80 " + '\n"\\é€😀'.encode()
+        path = self.folder / os.fsdecode(name)
+        rules, ops = "iadd(a, 0) -> a\n", "/// Doubles.\nop twice(x: int) -> int = x + x\n"
+        for text, *command in ((rules, "rules", "--json", path),
+                               (ops, "ops", "--json", "--ops", path, "twice"),
+                               (rules, "prove", "--json", "--no-cache", "--timeout", "0", path)):
+            with self.subTest(command[0]):
+                path.write_text(text)
+                printed = json.loads(call(HONE, *command).decode())
+                self.assertIn(json.dumps(name.decode(errors="replace"))[1:-1], json.dumps(printed))
+
+
 class AsSpirvOpt(CliTest):
     def spirv_opt(self, *flags):
         link = self.folder / "spirv-opt"
@@ -185,7 +308,7 @@ class AsSpirvOpt(CliTest):
         self.assertIn("OpSpecConstantTrue", support.disassemble(expected))
         clean = '# größe\n-Os\t--set-spec-const-default-value "0:2 1:true"\n'
         config = self.folder / "flags.cfg"
-        for text in (clean, "\ufeff" + clean.replace("\n", "\r\n"), clean.rstrip()):
+        for text in (clean, "\ufeff" + clean.replace("\n", "\r\n"), clean.replace("\n", "\r"), clean[:-1]):
             config.write_bytes(text.encode())
             self.assertEqual(self.spirv_opt(f"-Oconfig={config}"), expected)
         config.write_text(f'"-Oconfig={config}"')

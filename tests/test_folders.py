@@ -1,7 +1,10 @@
 """`hone opt` on a folder."""
 import os
 import pty
+import shutil
+import signal
 import subprocess
+import time
 
 import support
 from support import HONE, attempt
@@ -48,6 +51,69 @@ class Folders(support.FolderTest):
         for _ in range(2):
             support.call(HONE, "opt", self.input, "-o", self.input / "out")
         self.assertEqual(self.contents(self.input / "out"), self.optimized)
+
+    def test_nor_is_it_through_a_link(self):
+        support.call(HONE, "opt", self.input, "-o", self.input / "out")
+        (self.input / "latest").symlink_to("out/deep")
+        (self.input / "latest.spv").symlink_to("out/0.spv")
+        support.call(HONE, "opt", self.input, "-o", self.input / "out")
+        self.assertEqual(self.contents(self.input / "out"), self.optimized)
+
+    def test_in_place_a_file_with_several_names_is_optimised_once(self):
+        os.link(self.input / "0.spv", self.input / "hard.spv")
+        (self.input / "soft.spv").symlink_to("0.spv")
+        done = attempt(HONE, "opt", self.input, "-o", self.input)
+        self.assertIn(f"{len(self.modules)} optimised, 0 copied through, 0 failed", done.stderr.decode())
+        for name in ("0.spv", "hard.spv", "soft.spv"):
+            self.assertEqual((self.input / name).read_bytes(), self.optimized["0.spv"])
+
+    def test_no_output_lands_on_another(self):
+        self.output.mkdir(parents=True)
+        (self.output / "0.spv").write_bytes(b"old")
+        os.link(self.output / "0.spv", self.output / "1.spv")
+        done = attempt(HONE, "opt", self.input, "-o", self.output)
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual((self.output / "0.spv").read_bytes(), self.optimized["0.spv"])
+        self.assertRegex(done.stderr, rb"1.spv: cannot write: it is the same file as the output .*/0.spv")
+
+    def test_no_output_lands_on_an_input(self):
+        (self.input / "in").mkdir()
+        (self.input / "in" / "0.spv").write_bytes(self.modules["1.spv"])
+        done = attempt(HONE, "opt", self.input, "-o", self.folder)
+        self.assertEqual((done.returncode, (self.input / "0.spv").read_bytes()), (1, self.modules["0.spv"]))
+        self.assertIn(b"the same file as the input", done.stderr)
+
+    def interrupt_a_write(self, number, whole):
+        """Stops hone until it is caught with a temporary file, and signals it then. Returns its status."""
+        shutil.rmtree(self.output, ignore_errors=True)
+        self.output.mkdir(parents=True)
+        with subprocess.Popen([HONE, "opt", "-j3", self.folder / "large", "-o", self.output],
+                              stderr=subprocess.DEVNULL,
+                              preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as child:
+            caught = False
+            while not caught and child.poll() is None:
+                os.kill(child.pid, signal.SIGSTOP)
+                os.waitid(os.P_PID, child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+                caught = bool(set(os.listdir(self.output)) - whole)
+                if caught:
+                    os.kill(child.pid, number)
+                os.kill(child.pid, signal.SIGCONT)
+                time.sleep(0.0005)
+        return child.returncode
+
+    def test_an_interrupt_leaves_only_whole_outputs(self):
+        source = "#version 450\nvoid main() {}\n" + "// A long text makes each write take a while.\n" * 5000
+        module = support.compile_text(source, "comp", "-g")
+        names = {f"{i}.spv" for i in range(20)}
+        (self.folder / "large").mkdir()
+        for name in names:
+            (self.folder / "large" / name).write_bytes(module)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            with self.subTest(number):
+                self.assertIn(-number, (self.interrupt_a_write(number, names) for _ in range(200)))
+                left = self.contents(self.output)
+                self.assertLessEqual(set(left), names)
+                self.assertEqual(set(left.values()), {support.optimize(module)})
 
     def test_nothing_to_read_or_nowhere_to_write(self):
         self.output.mkdir(parents=True)

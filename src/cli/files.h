@@ -15,13 +15,15 @@ bool hn_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *hn_grow(void *memory, size_t size);
 char *hn_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+bool hn_is_stream(const char *path);
+
 // How to name an input in a message.
 const char *hn_input_name(const char *path);
 
 // The bytes with a NUL after them, for the caller to free; NULL on failure.
 char *hn_read_file(const char *path, size_t *size);
 
-// Whatever happens, `path` holds either its old contents or all of the new.
+// After an error or an interrupt, `path` holds either its old contents or all of the new (write_file.c).
 bool hn_write_file(const char *path, const void *bytes, size_t size);
 
 #endif

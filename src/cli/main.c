@@ -1,8 +1,11 @@
 // Picks the subcommand.
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/files.h"
 
 static const struct Command {
     const char *name;
@@ -25,7 +28,7 @@ static void usage(FILE *out) {
     fputs("\nexample: hone opt shader.spv -o smaller.spv\n`hone COMMAND --help` says more.\n", out);
 }
 
-int main(int argc, char **argv) {
+static int run(int argc, char **argv) {
     const char *slash = strrchr(argv[0], '/');
     if (strcmp(slash ? slash + 1 : argv[0], "spirv-opt") == 0)
         return hn_spirv_opt_command(argc, argv);
@@ -44,4 +47,12 @@ int main(int argc, char **argv) {
             return command->run(argc - 1, argv + 1);
     fprintf(stderr, "hone: no command '%s'; see hone --help\n", argv[1]);
     return 2;
+}
+
+int main(int argc, char **argv) {
+    int status = run(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    hn_complain("standard output: cannot write: %s", strerror(errno));
+    return EXIT_FAILURE;
 }

@@ -41,8 +41,6 @@ int hn_with_op_set(char *const *op_files, void (*work)(const OpSet *set, void *c
     hn_arena_free(&session.arena);
     if (status != HONE_OK)
         hn_complain("%s", message.text);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return !hn_complain("cannot write to standard output");
     return status == HONE_ERROR_USAGE ? EXIT_USAGE : status != HONE_OK || session.unreadable;
 }
 

@@ -1,12 +1,12 @@
 // hone ops: lists, explains and exports the opcodes. Everything is gathered as JSON, and the text is printed
 // from that, so the two and the manual say the same.
-#include <cjson/cJSON.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/json.h"
 #include "cli/op_values.h"
 #include "lang/op_syntax.h"
 
@@ -263,11 +263,8 @@ static void show(const OpSet *set, void *context) {
     for (uint32_t i = 0; !request->name_count && i < set->table.count; i++)
         describe_op(add_object(request->ops), set, i);
     if (request->as_json) {
-        char *json = cJSON_Print(request->ops);
-        if (!json)
+        if (!hn_print_json(request->ops, true))
             hn_fail(set->arena->failure, HONE_ERROR_OUT_OF_MEMORY, "out of memory");
-        puts(json);
-        cJSON_free(json);
         return;
     }
     for (const cJSON *op = request->ops->child; op; op = op->next) {

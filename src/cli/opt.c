@@ -1,15 +1,12 @@
 // `hone opt`: a file goes through hone_optimize, and is written only if that succeeds.
-#define _GNU_SOURCE
 #include "cli/opt.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/folders.h"
 #include "hone/rules.h"
 
 static void time_pass(void *stats, const char *pass) {
@@ -51,21 +48,14 @@ void hn_optimize_file(const OptRequest *request, const char *input, const char *
     free(spirv);
 }
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static int carry_out(OptRequest *request) {
-    // Past a limit on file size, fail the write and tidy up rather than die.
-    signal(SIGXFSZ, SIG_IGN);
     OptStats stats = {0};
     hone_rules *rules;
     bool loaded = hn_load_opt_rules(request, &rules);
     request->options.rules = rules;
     if (!loaded)
         stats.failed++;
-    else if (is_folder(request->input))
+    else if (hn_is_folder(request->input))
         hn_optimize_folder(request, &stats);
     else
         hn_optimize_file(request, request->input, request->output, &stats);

@@ -95,12 +95,12 @@ void hn_join(char **list, char separator, const char *item) {
     *list = joined;
 }
 
-static const char config_flag[] = "-Oconfig=", blanks[] = " \t\r\n";
+static const char config_flag[] = "-Oconfig=", blanks[] = " \t\r\n", line_ends[] = "\r\n";
 
 // Moves past the word at `*cursor` and returns it without its double quotes.
 static char *take_word(const char **cursor) {
-    char *word = hn_format("%.*s", (int)strcspn(*cursor, "\n"), *cursor), *end = word;
-    for (bool quoted = false; **cursor && !strchr(quoted ? "\n" : blanks, **cursor); ++*cursor) {
+    char *word = hn_format("%.*s", (int)strcspn(*cursor, line_ends), *cursor), *end = word;
+    for (bool quoted = false; **cursor && !strchr(quoted ? line_ends : blanks, **cursor); ++*cursor) {
         if (**cursor == '"')
             quoted = !quoted;
         else
@@ -123,7 +123,7 @@ static bool add_config_file(Strings *arguments, const char *path) {
         cursor += strlen(byte_order_mark);
     while (*(cursor += strspn(cursor, blanks))) {
         if (*cursor == '#')
-            cursor += strcspn(cursor, "\n");
+            cursor += strcspn(cursor, line_ends);
         else
             hn_strings_add(arguments, take_word(&cursor));
     }
@@ -208,7 +208,7 @@ static bool take_flag(OptRequest *request, int flag, const char *word) {
 // Settles what depends on more than one flag.
 static bool finish(OptRequest *request, bool as_spirv_opt) {
     hone_options *options = &request->options;
-    if (!request->output)
+    if (!request->output || !*request->output)
         return hn_complain("no output; add -o FILE, or see hone opt --help");
     if (!request->input)
         request->input = "-";

@@ -1,11 +1,11 @@
 // Verdicts go to standard output; progress, warnings and the summary to standard error.
 #include "cli/prove_report.h"
 
-#include <cjson/cJSON.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "cli/files.h"
+#include "cli/json.h"
 #include "cli/op_values.h"
 
 static const char *const verdict_names[VERDICT_COUNT] = {
@@ -69,9 +69,7 @@ static bool print_json(Arena *arena, const Rule *rule, const Outcome *outcome) {
         cJSON_AddStringToObject(row, "mode", mode_name(outcome->mode));
     add_shown(row, "inputs", arena, &outcome->inputs);
     add_shown(row, "results", arena, &outcome->results);
-    char *json = cJSON_PrintUnformatted(row);
-    bool printed = json && puts(json) >= 0;
-    cJSON_free(json);
+    bool printed = hn_print_json(row, false);
     cJSON_Delete(row);
     return printed;
 }

@@ -1,11 +1,11 @@
 // hone rules: checks rule files, and prints them expanded, as JSON, or as C for a driver to compile in.
-#include <cjson/cJSON.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/json.h"
 #include "cli/op_values.h"
 #include "cli/rule_files.h"
 
@@ -58,12 +58,10 @@ static void print_json(const RuleSet *set) {
         cJSON_AddStringToObject(object, "text", rule->text);
         cJSON_AddItemToObject(object, "opcodes", cJSON_CreateStringArray(opcodes.items, (int)opcodes.count));
     }
-    char *json = cJSON_Print(all);
+    bool printed = hn_print_json(all, true);
     cJSON_Delete(all);
-    if (!json)
+    if (!printed)
         hn_fail(set->arena->failure, HONE_ERROR_OUT_OF_MEMORY, "out of memory");
-    puts(json);
-    cJSON_free(json);
 }
 
 static bool embed_files(Text *out, char **paths, const char *adder) {
