@@ -6,15 +6,13 @@
 #ifndef HONE_BUILDER_H
 #define HONE_BUILDER_H
 
-#include <hone/ir.h>
+#include <hone/reflect.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 typedef struct hone_builder hone_builder;
-
-typedef enum hone_stage { HONE_STAGE_VERTEX = 0, HONE_STAGE_FRAGMENT = 4, HONE_STAGE_COMPUTE = 5 } hone_stage;
 
 // A module for Vulkan 1.1 with an empty entry point, "main". It takes the options' allocator and rules.
 HONE_API hone_status hone_module_create(hone_stage stage, const hone_options *options, hone_module **module,
@@ -103,23 +101,6 @@ HONE_API hone_value hone_uniform_buffer(hone_builder *b, uint32_t set, uint32_t 
                                         const hone_type *members, size_t count);
 HONE_API hone_value hone_push_constants(hone_builder *b, const hone_type *members, size_t count);
 
-// The numbers are SPIR-V's.
-typedef enum hone_builtin_name {
-    HONE_POSITION = 0,
-    HONE_POINT_SIZE = 1,
-    HONE_FRAG_COORD = 15,
-    HONE_POINT_COORD = 16,
-    HONE_FRONT_FACING = 17,
-    HONE_FRAG_DEPTH = 22,
-    HONE_NUM_WORKGROUPS = 24,
-    HONE_WORKGROUP_ID = 26,
-    HONE_LOCAL_INVOCATION_ID = 27,
-    HONE_GLOBAL_INVOCATION_ID = 28,
-    HONE_LOCAL_INVOCATION_INDEX = 29,
-    HONE_VERTEX_INDEX = 42,
-    HONE_INSTANCE_INDEX = 43
-} hone_builtin_name;
-
 HONE_API hone_value hone_builtin(hone_builder *b, hone_builtin_name name);
 
 // A pointer to an element, component or member. A member's index must be an immediate.
@@ -131,19 +112,6 @@ HONE_API void hone_store(hone_builder *b, hone_value pointer, hone_value value);
 HONE_API void hone_set_workgroup_size(hone_builder *b, uint32_t x, uint32_t y, uint32_t z);
 
 // Images. The numbers are SPIR-V's, and a texel is four 32-bit components.
-
-typedef enum hone_dimension { HONE_2D = 1, HONE_3D = 2, HONE_CUBE = 3 } hone_dimension;
-
-typedef enum hone_image_format {
-    HONE_RGBA32F = 1,
-    HONE_RGBA16F = 2,
-    HONE_R32F = 3,
-    HONE_RGBA8 = 4,
-    HONE_RGBA32I = 21,
-    HONE_R32I = 24,
-    HONE_RGBA32UI = 30,
-    HONE_R32UI = 33
-} hone_image_format;
 
 // A combined image and sampler, of floats.
 HONE_API hone_value hone_texture(hone_builder *b, uint32_t set, uint32_t binding, hone_dimension dimension);

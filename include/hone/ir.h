@@ -25,6 +25,9 @@ extern "C" {
 typedef uint32_t hone_value;
 typedef hone_value hone_type;
 
+// Stands for a number that is missing, where 0 would be a real one.
+#define HONE_NONE 0xFFFFFFFFu
+
 typedef enum hone_kind {
     HONE_KIND_NONE = 0,
     HONE_KIND_ALU = 1,      // an opcode of the table
@@ -77,9 +80,10 @@ HONE_API hone_value hone_next(const hone_module *module, hone_value inst);
 
 HONE_API hone_kind hone_kind_of(const hone_module *module, hone_value inst);
 
-// SPIR-V's number for the instruction, or an ALU opcode's number. The latter may change between releases:
-// get it from hone_find_opcode.
+// SPIR-V's number for the instruction, an ALU opcode's number, or 0 for control flow. An ALU opcode's may
+// change between releases, so find it by name.
 HONE_API uint32_t hone_opcode(const hone_module *module, hone_value inst);
+// 0 for an unknown name, which would match control flow: hone_op_find of <hone/ops.h> gives an error instead.
 HONE_API uint32_t hone_find_opcode(const hone_module *module, const char *name);
 // Such as "fadd", "OpLoad" or "if".
 HONE_API const char *hone_opcode_name(const hone_module *module, hone_value inst);
@@ -105,9 +109,12 @@ HONE_API uint64_t hone_constant_bits(const hone_module *module, hone_value const
 // Its OpName.
 HONE_API const char *hone_name_of(const hone_module *module, hone_value value);
 // NULL if there is no such decoration; otherwise the words after its SPIR-V number. `member` is a struct
-// member's index, or -1.
+// member's index, or -1. It may have been applied through a group. A word that is an id is a hone_value.
 HONE_API const uint32_t *hone_decoration(const hone_module *module, hone_value value, int member,
                                          uint32_t decoration);
+// The same, and how many words there are.
+HONE_API const uint32_t *hone_decoration_words(const hone_module *module, hone_value value, int member,
+                                               uint32_t decoration, size_t *count);
 
 // Splits each per-component ALU instruction into scalar ones, and removes what is then unused. Vectors are
 // left only in loads, stores, phis and the like, and in opcodes of a fixed length such as fdot3. After an

@@ -3,8 +3,8 @@
 #ifndef HONE_API_BUILDER_H
 #define HONE_API_BUILDER_H
 
+#include "api/operands.h"
 #include "hone/builder.h"
-#include "ir/control.h"
 
 enum { SPIRV_1_3 = 0x10300, SPIRV_1_4 = 0x10400 };
 
@@ -53,11 +53,6 @@ static inline Module *builder_emitter(hone_builder *b) {
         hn_misuse(b, "the cursor is after a jump, or in no function; move it first");
     ir_set_cursor(b->m, b->cursor);
     return b->m;
-}
-
-// Whether `ref` names an instruction at all. Any number may come from a caller.
-static inline bool is_instruction(const Module *m, Ref ref) {
-    return m && ref != NO_REF && ref < m->inst_count;
 }
 
 // These check an argument, which `what` names, and return it as it stands after any replacement.

@@ -1,10 +1,6 @@
 // The builder's textures and storage images.
 #include "api/builder.h"
 
-// OpTypeImage's literals.
-enum { IMAGE_DIM, IMAGE_DEPTH, IMAGE_ARRAYED, IMAGE_MULTISAMPLED, IMAGE_USE, IMAGE_FORMAT };
-enum { USE_SAMPLED = 1, USE_STORAGE = 2 };
-
 static Ref image_type(hone_builder *b, BaseType base, hone_dimension dimension, uint32_t use,
                       uint32_t format) {
     if (dimension != HONE_2D && dimension != HONE_3D && dimension != HONE_CUBE)

@@ -1,5 +1,7 @@
 // The public view of the IR. Any number may be passed as an instruction, so each call checks it.
-#include "api/builder.h"
+#include "api/operands.h"
+#include "hone/ir.h"
+#include "ir/grammar.h"
 #include "opt/passes.h"
 #include "opt/scalarize.h"
 
@@ -103,8 +105,9 @@ const uint32_t *hone_literals(const hone_module *module, hone_value inst, size_t
     const Inst *found = look_at(module, inst);
     bool is_own = op_is_control(found->op) || found->op == SpvOpFunction;
     unsigned hidden = found->op == OP_ARM ? ARM_IS_DEFAULT : is_own ? found->literal_count : 0U;
-    *count = found->literal_count - hidden;
-    return *count ? inst_literals(found) + hidden : NULL;
+    if (count)
+        *count = found->literal_count - hidden;
+    return found->literal_count > hidden ? inst_literals(found) + hidden : NULL;
 }
 
 hone_value hone_link(const hone_module *module, hone_value inst) {
@@ -136,25 +139,6 @@ uint64_t hone_constant_bits(const hone_module *module, hone_value constant, uint
     bool is_there =
         component < hone_shape_of(module, constant).components && hn_const_lanes(module, constant, lanes);
     return is_there ? lanes[component] : 0;
-}
-
-const char *hone_name_of(const hone_module *module, hone_value value) {
-    return is_instruction(module, value) ? hn_find_name(module, value) : NULL;
-}
-
-const uint32_t *hone_decoration(const hone_module *module, hone_value value, int member,
-                                uint32_t decoration) {
-    uint32_t first = is_instruction(module, value) ? ir_annotations(module, value) : 0;
-    for (uint32_t at = first; at; at = module->annotations.items[at].next) {
-        const uint32_t *words = module->annotations.items[at].words;
-        unsigned op = words[0] & SpvOpCodeMask;
-        if (member < 0 && op == SpvOpDecorate && words[2] == decoration)
-            return words + 3;
-        if (member >= 0 && op == SpvOpMemberDecorate && words[2] == (uint32_t)member &&
-            words[3] == decoration)
-            return words + 4;
-    }
-    return NULL;
 }
 
 static void scalarize_module(Failure *failure, void *context) {
