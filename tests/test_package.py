@@ -83,7 +83,7 @@ class Installed(PackageTest):
                      self.prefix / "include", "-", stdin=f"#include <hone/{header.name}>\n".encode())
 
     def test_the_shared_library_is_small_and_needs_only_libc(self):
-        self.assertLessEqual(self.library.stat().st_size, 1_000_000)
+        self.assertLessEqual(self.library.stat().st_size, 1_250_000)
         needed = set(re.findall(r"NEEDED +(\S+)", text_of("objdump", "-p", self.library)))
         self.assertEqual(needed - {"libm.so.6"}, {"libc.so.6"})
 

@@ -22,7 +22,7 @@ void hn_misuse(hone_builder *b, const char *format, ...) {
 typedef struct Creation {
     hone_stage stage;
     hone_options options;
-    Module *m;
+    Module *m, **destination;
 } Creation;
 
 void hn_declare_for(Module *m, unsigned op, Ref function, const uint32_t *literals, size_t literal_count) {
@@ -37,6 +37,8 @@ void hn_declare_for(Module *m, unsigned op, Ref function, const uint32_t *litera
 static void create_module(Failure *failure, void *context) {
     Creation *creation = context;
     hone_stage stage = creation->stage;
+    if (!creation->destination)
+        hn_fail(failure, HONE_ERROR_USAGE, "hone_module_create: the place for the result is NULL");
     if (stage != HONE_STAGE_VERTEX && stage != HONE_STAGE_FRAGMENT && stage != HONE_STAGE_COMPUTE)
         hn_fail(failure, HONE_ERROR_USAGE, "hone_module_create: %d is not a hone_stage", (int)stage);
     if (creation->options.size < offsetof(hone_options, user) + sizeof(void *))
@@ -64,25 +66,37 @@ static void create_module(Failure *failure, void *context) {
 
 hone_status hone_module_create(hone_stage stage, const hone_options *options, hone_module **module,
                                hone_message *message) {
-    Creation creation = {stage, HONE_OPTIONS_INIT, NULL};
+    Creation creation = {stage, HONE_OPTIONS_INIT, NULL, module};
     if (options)
         memcpy(&creation.options, options, MAX(MIN(options->size, sizeof *options), sizeof options->size));
     hone_status status = hn_try(create_module, &creation, message);
     if (status != HONE_OK)
         hn_module_destroy(creation.m);
-    *module = status == HONE_OK ? creation.m : NULL;
+    if (module)
+        *module = status == HONE_OK ? creation.m : NULL;
     return status;
 }
 
 // Lifetime
 
+// A builder that cannot have the module keeps none, and its error sticks.
+static void take_module(hone_builder *b, Module *m) {
+    if (setjmp(b->failure.unwind))
+        return;
+    hn_module_check_usable(&b->failure, m, true);
+    b->m = m;
+    m->builder_count++;
+    m->is_tidy = false;
+}
+
 hone_builder *hone_builder_create(hone_module *module) {
     hone_builder *b = module ? hn_reallocate(&module->arena.allocator, NULL, sizeof *b) : NULL;
     if (!b)
         return NULL;
-    *b = (hone_builder){.m = module, .failure.message = &b->message, .flags = FLAG_PERMISSIONS};
+    *b = (hone_builder){
+        .allocator = module->arena.allocator, .failure.message = &b->message, .flags = FLAG_PERMISSIONS};
     Ref entry = hone_entry_point(module, NULL);
-    module->is_tidy = false;
+    take_module(b, module);
     if (entry)
         hone_cursor_at_end(b, entry);
     return b;
@@ -160,9 +174,13 @@ hone_status hone_builder_finish(hone_builder *b, hone_message *message) {
     hone_status status = b->failure.status;
     if (message)
         *message = b->message;
-    Module *m = b->m;
-    hn_arena_free(&m->scratch);
-    hn_reallocate(&m->arena.allocator, b, 0);
+    if (b->m) {
+        b->m->builder_count--;
+        b->m->is_spoilt |= status != HONE_OK;
+        hn_arena_free(&b->m->scratch);
+    }
+    hone_allocator allocator = b->allocator;
+    hn_reallocate(&allocator, b, 0);
     return status;
 }
 

@@ -19,6 +19,7 @@ typedef struct Precedent {
 
 struct hone_builder {
     Module *m;
+    hone_allocator allocator;
     Failure failure; // its status sticks
     hone_message message;
     const char *call; // the one at hand, for messages

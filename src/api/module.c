@@ -17,6 +17,7 @@ typedef struct Job {
     hone_options options;
     hone_buffer *out;
     bool prints;
+    bool lacks_destination; // the caller gave NULL for where the result goes
     hone_format format;
 } Job;
 
@@ -33,9 +34,14 @@ static void take_options(Failure *failure, Job *job) {
         memcpy(&job->options, given, MIN(given->size, sizeof job->options));
     if ((unsigned)job->options.level > HONE_LEVEL_NONE || job->options.flags & ~(uint32_t)KNOWN_FLAGS)
         hn_fail(failure, HONE_ERROR_USAGE, "the options have a level or flag that this release lacks");
+    const hone_spec_info *spec = job->options.specialization;
+    if (spec && ((spec->entry_count && !spec->entries) || (spec->data_size && !spec->data)))
+        hn_fail(failure, HONE_ERROR_USAGE, "the specialisation's entries or data are NULL");
 }
 
 static void read_module(Failure *failure, Job *job) {
+    if (!job->spirv && job->size)
+        hn_fail(failure, HONE_ERROR_USAGE, "the SPIR-V is NULL");
     hn_module_create(failure, &job->options.allocator, &job->module);
     Module *m = job->module;
     m->rules = job->options.rules;
@@ -55,14 +61,17 @@ static void print_module(Module *m, hone_format format, hone_buffer *out) {
 static void work(Failure *failure, void *context) {
     Job *job = context;
     take_options(failure, job);
+    if (job->lacks_destination)
+        hn_fail(failure, HONE_ERROR_USAGE, "the place for the result is NULL");
     if (job->reads)
         read_module(failure, job);
-    else if (job->original)
+    else
+        hn_module_check_usable(failure, job->original ? job->original : job->module, job->prints);
+    if (job->original)
         hn_module_copy(failure, job->original, &job->module);
-    else if (!job->module)
-        hn_fail(failure, HONE_ERROR_USAGE, "the module is NULL");
     Module *m = job->module;
     module_set_failure(m, failure);
+    m->is_spoilt = true;
     if (job->optimizes)
         hn_optimize(m, &job->options);
     else if (!m->is_tidy)
@@ -73,6 +82,7 @@ static void work(Failure *failure, void *context) {
         hn_legalize(m);
         hn_spirv_write(m, job->out);
     }
+    m->is_spoilt = false;
 }
 
 static hone_status run(Job *job, hone_message *message) {
@@ -87,6 +97,7 @@ static hone_status run(Job *job, hone_message *message) {
 
 // For a job that makes a module only for its own use.
 static hone_status run_and_free(Job *job, hone_message *message) {
+    job->lacks_destination = !job->out;
     hone_status status = run(job, message);
     hn_module_destroy(job->module);
     return status;
@@ -122,6 +133,8 @@ hone_status hone_optimize(const void *spirv, size_t size, const hone_options *op
 }
 
 void hone_buffer_free(hone_buffer *buffer) {
+    if (!buffer)
+        return;
     if (buffer->data)
         hn_reallocate(&buffer->allocator, buffer->data, 0);
     *buffer = (hone_buffer){0};
@@ -129,11 +142,13 @@ void hone_buffer_free(hone_buffer *buffer) {
 
 hone_status hone_module_read(const void *spirv, size_t size, const hone_options *options,
                              hone_module **module, hone_message *message) {
-    Job job = {.spirv = spirv, .size = size, .reads = true, .given_options = options};
+    Job job = {
+        .spirv = spirv, .size = size, .reads = true, .given_options = options, .lacks_destination = !module};
     hone_status status = run(&job, message);
     if (status != HONE_OK)
         hn_module_destroy(job.module);
-    *module = status == HONE_OK ? job.module : NULL;
+    if (module)
+        *module = status == HONE_OK ? job.module : NULL;
     return status;
 }
 

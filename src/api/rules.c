@@ -12,6 +12,11 @@ typedef struct Change {
 } Change;
 
 hone_status hone_rules_create(const hone_allocator *allocator, hone_rules **rules, hone_message *message) {
+    if (!rules) {
+        if (message)
+            *message = (hone_message){"the place for the result is NULL"};
+        return HONE_ERROR_USAGE;
+    }
     hone_allocator chosen = allocator ? *allocator : (hone_allocator){0};
     hone_rules *made = *rules = hn_reallocate(&chosen, NULL, sizeof *made);
     if (message)

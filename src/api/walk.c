@@ -143,9 +143,9 @@ uint64_t hone_constant_bits(const hone_module *module, hone_value constant, uint
 
 static void scalarize_module(Failure *failure, void *context) {
     Module *m = context;
-    if (!m)
-        hn_fail(failure, HONE_ERROR_USAGE, "the module is NULL");
+    hn_module_check_usable(failure, m, false);
     module_set_failure(m, failure);
+    m->is_spoilt = true;
     if (!m->is_tidy)
         hn_finish_reading(m);
     hn_ir_need_slots(m);
@@ -156,6 +156,7 @@ static void scalarize_module(Failure *failure, void *context) {
         hn_prune(&o, m->functions.items[i]);
         hn_arena_reset(&m->scratch);
     }
+    m->is_spoilt = false;
 }
 
 hone_status hone_module_scalarize(hone_module *module, hone_message *message) {

@@ -158,7 +158,9 @@ struct hone_module {
     bool has_id_decorations;
     bool has_debug_info; // it imports NonSemantic.Shader.DebugInfo
     bool is_tidy; // there are no temporaries, and control flow is as opt/tidy.c leaves it; builders clear it
-    bool trims_interface; // the writer leaves out unused resources, inputs and capabilities
+    uint32_t builder_count; // while it has any, its values may be out of scope
+    bool is_spoilt;         // by a change that failed midway
+    bool trims_interface;   // the writer leaves out unused resources, inputs and capabilities
 };
 
 // module.c
@@ -171,6 +173,9 @@ void hn_module_destroy(Module *m);
 static inline void module_set_failure(Module *m, Failure *failure) {
     m->arena.failure = m->scratch.failure = failure;
 }
+
+// Fails unless a caller's module is fit to be copied or changed.
+void hn_module_check_usable(Failure *failure, const Module *m, bool may_have_builder);
 
 void hn_ir_reserve(Module *m, size_t extra_insts);
 void hn_ir_need_slots(Module *m);

@@ -64,6 +64,15 @@ void hn_module_destroy(Module *m) {
     hn_arena_free(&arena);
 }
 
+void hn_module_check_usable(Failure *failure, const Module *m, bool may_have_builder) {
+    if (!m)
+        hn_fail(failure, HONE_ERROR_USAGE, "the module is NULL");
+    if (m->builder_count && !may_have_builder)
+        hn_fail(failure, HONE_ERROR_USAGE, "the module has a builder; call hone_builder_finish first");
+    if (m->is_spoilt)
+        hn_fail(failure, HONE_ERROR_USAGE, "an earlier error has left the module fit only to be freed");
+}
+
 void hn_ir_reserve(Module *m, size_t extra_insts) {
     size_t needed = m->inst_count + extra_insts;
     if (needed <= m->inst_capacity)
