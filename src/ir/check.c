@@ -102,7 +102,7 @@ static const char *check_shuffle(const Module *m, const Inst *inst) {
 
 static const char *check_chain(const Module *m, const Inst *inst) {
     Ref base = ir_type(m, inst->args[0]);
-    if (!is_pointer(m, base) || !is_pointer(m, inst->type) ||
+    if (!is_pointer(m, base) || !is_pointer(m, inst->type) || !type_pointee(m, inst->type) ||
         type_storage_class(m, base) != type_storage_class(m, inst->type))
         return "the base and the result are not pointers to one storage class";
     Ref type = type_pointee(m, base);

@@ -8,13 +8,18 @@ static Shape shape_of(const Module *m, const Inst *type) {
     const uint32_t *literals = inst_literals(type);
     switch (type->op) {
     case SpvOpTypeBool: return (Shape){BASE_BOOL, 1, 1};
-    case SpvOpTypeInt: return (Shape){literals[1] ? BASE_INT : BASE_UINT, (uint8_t)literals[0], 1};
+    case SpvOpTypeInt:
+        // An extension allows any width.
+        return literals[0] > 1 && base_type_has_width(BASE_INT, literals[0])
+                   ? (Shape){literals[1] ? BASE_INT : BASE_UINT, (uint8_t)literals[0], 1}
+                   : (Shape){0};
     case SpvOpTypeFloat:
         // A second literal names an encoding other than IEEE 754's.
         return type->literal_count == 1 ? (Shape){BASE_FLOAT, (uint8_t)literals[0], 1} : (Shape){0};
     case SpvOpTypeVector: {
         Shape component = type_shape(m, type->args[0]);
-        return component.bits && literals[0] <= MAX_COMPONENTS
+        // A vector of one component is carried, or it would pass for a scalar.
+        return component.bits && literals[0] > 1 && literals[0] <= MAX_COMPONENTS
                    ? (Shape){component.base, component.bits, (uint8_t)literals[0]}
                    : (Shape){0};
     }
@@ -49,9 +54,18 @@ static bool starts_with(const char *text, const char *prefix) {
 static ImportKind kind_of_import(const char *name) {
     if (strcmp(name, "GLSL.std.450") == 0)
         return IMPORT_GLSL;
+    if (strcmp(name, "OpenCL.DebugInfo.100") == 0 || strcmp(name, "DebugInfo") == 0)
+        return IMPORT_DEBUG;
     if (starts_with(name, "NonSemantic."))
         return starts_with(name, "NonSemantic.Shader.DebugInfo") ? IMPORT_DEBUG : IMPORT_NON_SEMANTIC;
     return starts_with(name, "SPV_AMD_") ? IMPORT_AMD : IMPORT_UNKNOWN;
+}
+
+static void describe_import(Inst *import, const char *name) {
+    import->import_kind = kind_of_import(name);
+    import->debug_set = starts_with(name, "OpenCL.")     ? DEBUG_SET_OPENCL
+                        : starts_with(name, "DebugInfo") ? DEBUG_SET_FIRST
+                                                         : DEBUG_SET_SHADER;
 }
 
 void hn_ir_declare(Module *m, Ref ref) {
@@ -61,7 +75,7 @@ void hn_ir_declare(Module *m, Ref ref) {
     if (inst->op >= SpvOpTypeBool && inst->op <= SpvOpTypePointer)
         describe_type(m, inst);
     else if (inst->op == SpvOpExtInstImport)
-        inst->import_kind = kind_of_import(ir_string(m, ref));
+        describe_import(inst, ir_string(m, ref));
     VECTOR_PUSH(&m->arena, m->globals, ref);
 }
 
@@ -178,6 +192,17 @@ Ref hn_type_pointer(Module *m, uint32_t storage_class, Ref pointee) {
 
 bool hn_can_compute_in(const Module *m, BaseType base, unsigned bits) {
     return bits == 1 || bits & (base == BASE_FLOAT ? m->float_widths : m->int_widths);
+}
+
+bool hn_type_is_storage_only(const Module *m, Ref type) {
+    // Only the first member that is not plain is followed, so this takes a step for each level.
+    while (type && !type_is_plain(m, type) && !type_shape(m, type).bits) {
+        uint32_t index = 0;
+        while (ir_op(m, type) == SpvOpTypeStruct && type_is_plain(m, hn_type_member(m, type, index)))
+            index++;
+        type = hn_type_member(m, type, index);
+    }
+    return type && !type_is_plain(m, type);
 }
 
 uint32_t hn_type_length(const Module *m, Ref type) {

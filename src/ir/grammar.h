@@ -149,6 +149,8 @@ static inline Effect inst_effect(const Module *m, const Inst *inst) {
                                                                                            : EFFECT_PURE;
     if (inst->op == SpvOpExtInst)
         return hn_ext_inst_effect(m, inst);
+    if (inst->flags & FLAG_VOLATILE && inst->op != SpvOpLoad)
+        return EFFECT_ANY;
     return inst->op < hn_core_grammar_count ? (Effect)hn_grammars[hn_core_grammar[inst->op]].effect
                                             : EFFECT_ANY;
 }

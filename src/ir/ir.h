@@ -27,6 +27,7 @@ enum {
     OP_DEBUG_DECLARE,
     OP_DEBUG_VALUE,
     OP_DEBUG_DEFINITION,
+    OP_LATCH,             // starts the block that holds a loop's back edge; only the writer's input has these
     OP_REPLACED,          // see hn_ir_replace
     OP_FIRST_ALU = 0xC000 // plus the index in the module's opcode table
 };
@@ -64,7 +65,7 @@ typedef struct Shape {
     uint8_t components;
 } Shape;
 
-// The operands of every known set of extended instructions are all ids.
+// In the IR, the operands of every known set of extended instructions are all references.
 typedef enum ImportKind {
     IMPORT_UNKNOWN,
     IMPORT_GLSL,
@@ -73,12 +74,16 @@ typedef enum ImportKind {
     IMPORT_NON_SEMANTIC
 } ImportKind;
 
+// See ir/debug.h.
+typedef enum DebugSet { DEBUG_SET_SHADER, DEBUG_SET_OPENCL, DEBUG_SET_FIRST } DebugSet;
+
 typedef struct Inst {
     uint16_t op, flags;
     Ref type;
     union {
         Ref prev;    // in a function
         Shape shape; // of a type
+        DebugSet debug_set;
     };
     union {
         Ref next;
@@ -117,8 +122,20 @@ typedef struct FloatControls {
     uint16_t withheld;    // permissions that no rewrite may use, whatever the instruction grants
     uint8_t round_to_zero, flush_to_zero; // widths at which some entry point asks for it
     uint8_t disputed;                     // widths at which the entry points differ in either
-    bool defaults_differ;
+    bool has_default_mode;                // FPFastMathDefault, which rules NoContraction out
+    bool defaults_are_unclear; // `defaults` does not say just what an undecorated instruction would get
+    bool has_strict_phis;      // some phi had an FPFastMathMode, so none that hone makes may assume anything
 } FloatControls;
+
+// The oldest GLSL that has the module's operations. Translators print for old phones and for WebGL.
+typedef enum Dialect { DIALECT_UNKNOWN, DIALECT_ES_100, DIALECT_ES_300, DIALECT_FULL } Dialect;
+
+// What opt/stand_in.c has found out so far.
+typedef struct Translation {
+    Dialect dialect;
+    uint32_t globals_seen;
+    bool has_non_finite; // among those
+} Translation;
 
 static inline unsigned float_width_index(unsigned bits) {
     return bits <= 16 ? 0 : bits <= 32 ? 1 : 2;
@@ -151,12 +168,16 @@ struct hone_module {
 
     uint32_t version, generator;
     FloatControls floats;
+    Translation translation;
     // The widths that the capabilities let the module compute in, not merely store.
     uint8_t int_widths, float_widths;
     bool has_volatile; // some variable or member is Volatile or Coherent
     bool declares_long_vectors;
     bool has_id_decorations;
-    bool has_debug_info; // it imports NonSemantic.Shader.DebugInfo
+    bool has_debug_info; // it imports a set of ir/debug.h
+    // A value that may only be stored leaves its arm. Its phis have that one value, and must keep it so.
+    bool has_unwritable_phis;
+    bool is_specialized;
     bool is_tidy; // there are no temporaries, and control flow is as opt/tidy.c leaves it; builders clear it
     uint32_t builder_count; // while it has any, its values may be out of scope
     bool is_spoilt;         // by a change that failed midway
@@ -269,6 +290,17 @@ static inline Shape ir_shape(const Module *m, Ref value) {
     return type_shape(m, ir_type(m, value));
 }
 
+// Whether SPIR-V wants the value made in the block that uses it: an image, sampler or acceleration structure.
+static inline bool ir_is_bound_to_block(const Module *m, const Inst *inst) {
+    if (inst->op != SpvOpLoad)
+        return inst->op == SpvOpSampledImage || (inst->op == SpvOpImage && !(inst->flags & FLAG_PINNED));
+    unsigned type = ir_op(m, inst->type);
+    if ((type < SpvOpTypeImage || type > SpvOpTypeSampledImage) && type != SpvOpTypeAccelerationStructureKHR)
+        return false;
+    const Inst *pointer = ir_at(m, ir_type(m, inst->args[0]));
+    return inst_literals(pointer)[0] == SpvStorageClassUniformConstant && !(inst->flags & FLAG_PINNED);
+}
+
 // The width of an ALU instruction's unsized types, or 0 if it has none.
 unsigned hn_alu_width(const Module *m, Ref ref);
 unsigned hn_width_of_sources(const Module *m, const OpInfo *info, Ref type, const Ref *sources);
@@ -277,7 +309,7 @@ unsigned hn_default_permissions(const Module *m, Ref ref);
 
 // Making and moving instructions (edit.c).
 
-enum { MAX_OPERANDS = 0xFFFF - 3 }; // what one SPIR-V instruction can hold
+enum { MAX_OPERANDS = 0xFFFF - 1 }; // what one SPIR-V instruction can hold
 
 _Noreturn void hn_ir_fail_operands(const Module *m);
 
@@ -398,6 +430,10 @@ bool hn_can_compute_in(const Module *m, BaseType base, unsigned bits);
 static inline bool type_is_plain(const Module *m, Ref type) {
     return ir_has(m, type, FLAG_PLAIN);
 }
+
+// Whether it is or holds an 8- or 16-bit number that the module may load, store and convert, and nothing
+// else.
+bool hn_type_is_storage_only(const Module *m, Ref type);
 
 // The number of members, elements, columns or components; 0 if it has none or a specialisation decides.
 uint32_t hn_type_length(const Module *m, Ref type);

@@ -72,6 +72,20 @@ static void cross_label(Validator *v, Ref label) {
         check_phi_operands(v, label, label);
 }
 
+// SPIR-V's rules on where a value may be used.
+static void check_use(const Validator *v, Ref user, Ref value) {
+    const Module *m = v->m;
+    unsigned op = ir_op(m, user);
+    // An edge may carry an undefined value until its phi is pruned.
+    bool is_made_up =
+        op_is_constant(ir_op(m, value)) || (ir_op(m, value) == SpvOpUndef && !op_is_control(op));
+    require(v, !is_made_up || !hn_type_is_storage_only(m, ir_type(m, value)), user,
+            "an operand is a constant of a type that may only be stored");
+    if (ir_op(m, value) == SpvOpFConvert && ir_shape(m, value).bits && op != SpvOpStore && !op_is_debug(op))
+        require(v, !hn_find_decoration(m, value, SpvDecorationFPRoundingMode), user,
+                "a conversion with a rounding mode is used other than by a store");
+}
+
 static void check_inst(Validator *v, Ref ref) {
     Module *m = v->m;
     const Inst *inst = ir_at(m, ref);
@@ -86,6 +100,7 @@ static void check_inst(Validator *v, Ref ref) {
         Ref arg = inst->args[i];
         require(v, arg && ir_op(m, arg) != OP_REPLACED, ref, "an operand has been replaced");
         require(v, ir_has(m, arg, FLAG_GLOBAL) || v->in_scope[arg], ref, "an operand is out of scope");
+        check_use(v, ref, arg);
     }
     if (inst->op == OP_PHI)
         require(v, op_is_label(before) || before == OP_PHI, ref, "a phi follows no label");

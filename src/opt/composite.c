@@ -1,5 +1,6 @@
 // Structs, arrays and matrices that are taken apart and put together again. Vectors are in opt/vectors.c.
 #include "opt/simplify.h"
+#include "opt/stand_in.h"
 
 enum { MAX_STEPS = 64, MAX_PATH = 16, MAX_REBUILT = 16 };
 
@@ -64,6 +65,9 @@ static bool look_back(const Module *m, Part *part, Ref type) {
     case SpvOpCompositeConstruct:
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
+        if (inst->flags & FLAG_PINNED && part->path[0] < inst->arg_count &&
+            !hn_may_use_member(m, part->whole, inst->args[part->path[0]]))
+            return false;
         if (ir_op(m, inst->type) == SpvOpTypeVector)
             return look_through_vector(m, part, inst);
         if (part->path[0] >= inst->arg_count)

@@ -2,6 +2,7 @@
 // out of a uniform block, from a constant before each use. This removes such a copy where the original can
 // serve instead.
 #include "opt/locals.h"
+#include "opt/stand_in.h"
 
 enum { SCANS_OF_THE_MODULE = 4 }; // how much scanning one call may do
 
@@ -110,7 +111,10 @@ static void redirect(Module *m, const Local *copy, Ref load, Ref last) {
         inst->args[0] = original;
         if (op_is_chain(inst->op)) {
             hn_merge_chain(m, ref);
-            Ref type = hn_type_pointer(m, storage_class, hn_chain_type(m, ref, ir_at(m, ref)->arg_count));
+            // Inside a type that hone cannot see into, no layout can have changed.
+            Ref pointee = hn_chain_type(m, ref, ir_at(m, ref)->arg_count);
+            Ref type =
+                hn_type_pointer(m, storage_class, pointee ? pointee : type_pointee(m, ir_type(m, ref)));
             ir_at(m, ref)->type = type;
         }
     }
@@ -128,7 +132,8 @@ static bool forward_copy(Copier *c, const Local *copy) {
         return false;
     Local *original = local_of(m, c->survey, ir_arg(m, load, 0));
     if (span.writes_copy &&
-        (!original || span.reads_original || span.is_left || !is_copied_back(m, copy, load, &span)))
+        (!original || span.reads_original || span.is_left || !is_copied_back(m, copy, load, &span) ||
+         !hn_may_hold_for(m, ir_arg(m, load, 0), copy->variable)))
         return false;
     redirect(m, copy, load, span.last_mention);
     if (original)
@@ -148,6 +153,8 @@ static bool share_tables(Module *m, Ref function, const Survey *survey) {
             continue;
         changed |= local->store_count || m->slots[constant].copy;
         if (m->slots[constant].copy) {
+            if (!hn_may_hold_for(m, m->slots[constant].copy, local->variable))
+                ir_at(m, m->slots[constant].copy)->flags &= (uint16_t)~FLAG_RELAXED;
             hn_ir_replace(m, local->variable, m->slots[constant].copy);
             continue;
         }

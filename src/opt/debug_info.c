@@ -1,6 +1,5 @@
-// Keeps NonSemantic.Shader.DebugInfo true as code moves.
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-
+// Keeps debug information true as a function is inlined.
+#include "ir/debug.h"
 #include "opt/calls.h"
 
 enum { SCOPE_SET, SCOPE_SCOPE, SCOPE_INLINED_AT };
@@ -8,16 +7,10 @@ enum { INLINED_SET, INLINED_LINE, INLINED_SCOPE, INLINED_OUTER };
 enum { LINE_SET, LINE_SOURCE, LINE_START };
 enum { MAX_INLINED_CHAIN = 64 };
 
-static bool is_debug_inst(const Module *m, Ref ref, uint32_t number) {
-    const Inst *inst = ir_at(m, ref);
-    return (inst->op == SpvOpExtInst || inst->op == OPCODE_EXT_INST_WITH_FORWARD_REFS) &&
-           inst_literals(inst)[0] == number && ir_import_kind(m, inst->args[0]) == IMPORT_DEBUG;
-}
-
 static Ref inlined_at(Module *m, Ref type, Ref set, Ref line, Ref scope, Ref outer) {
     const Ref args[] = {set, line, scope, outer};
     return hn_ir_intern(m, SpvOpExtInst, type, args, INLINED_OUTER + (outer != NO_REF),
-                        REFS(NonSemanticShaderDebugInfo100DebugInlinedAt));
+                        REFS(DEBUG_INLINED_AT));
 }
 
 static Ref optional_arg(const Inst *inst, unsigned index) {
@@ -27,8 +20,8 @@ static Ref optional_arg(const Inst *inst, unsigned index) {
 // The chain of DebugInlinedAts from `inner`, with `outer` after its last.
 static Ref join_chains(Module *m, Ref inner, Ref outer, unsigned depth) {
     const Inst link = *ir_at(m, inner);
-    if (depth == MAX_INLINED_CHAIN || !is_debug_inst(m, inner, NonSemanticShaderDebugInfo100DebugInlinedAt) ||
-        link.arg_count < INLINED_OUTER)
+    if (depth == MAX_INLINED_CHAIN || !hn_is_debug_declaration(m, &link) ||
+        inst_literals(&link)[0] != DEBUG_INLINED_AT || link.arg_count < INLINED_OUTER)
         return outer;
     Ref rest = join_chains(m, optional_arg(&link, INLINED_OUTER), outer, depth + 1);
     return inlined_at(m, link.type, link.args[INLINED_SET], link.args[INLINED_LINE], link.args[INLINED_SCOPE],
@@ -60,6 +53,14 @@ static Ref inlined_scope(Module *m, Ref scope, Ref site) {
     return marker;
 }
 
+// A parameter that was passed by value can be declared, but the argument that replaces it cannot.
+static void declare_to_value(Module *m, Inst *note) {
+    if (ir_op(m, ir_type(m, ir_resolve(m, note->args[NOTE_SUBJECT]))) == SpvOpTypePointer)
+        return;
+    note->op = OP_DEBUG_VALUE;
+    inst_literals(note)[0] = DEBUG_VALUE;
+}
+
 void hn_mark_inlined(Module *m, Ref block, Ref call) {
     Ref site = call_site(m, call);
     uint32_t old_place = 0;
@@ -70,6 +71,8 @@ void hn_mark_inlined(Module *m, Ref block, Ref call) {
         next = ir_next(m, ref);
         if (ir_op(m, ref) == OP_DEBUG_DEFINITION)
             ir_unlink(m, ref, ref);
+        if (ir_op(m, ref) == OP_DEBUG_DECLARE)
+            declare_to_value(m, ir_at(m, ref));
         Place place = m->places.items[ir_at(m, ref)->place];
         if (!site || !place.scope)
             continue;

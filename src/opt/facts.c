@@ -6,6 +6,7 @@
 
 #include "base/float_bits.h"
 #include "generated/alu_ops.h"
+#include "opt/stand_in.h"
 
 enum { MAX_DEPTH = 6 };
 
@@ -367,7 +368,7 @@ static Facts value_facts(const Search *search, Ref value, unsigned depth) {
     bool moves = inst->op == SpvOpConstantComposite || inst->op == SpvOpCompositeConstruct ||
                  inst->op == SpvOpCompositeExtract || inst->op == SpvOpBitcast ||
                  (inst->op == SpvOpVectorShuffle && !shuffles_in_undefined(inst));
-    if (depth > MAX_DEPTH || !(moves || op_is_alu(inst->op)))
+    if (depth > MAX_DEPTH || !(moves || op_is_alu(inst->op)) || !computes_as_written(inst))
         return hn_facts_unknown(shape.bits);
     unsigned slot = value % FACT_CACHE_SIZE;
     if (search->cache->values[slot] != value) {

@@ -1,5 +1,6 @@
 // Turns an if whose arms are cheap and harmless into selects, and an if that only holds another into one.
 #include "generated/alu_ops.h"
+#include "ir/debug.h"
 #include "opt/passes.h"
 #include "opt/pointers.h"
 
@@ -73,9 +74,12 @@ static Ref spend(const Module *m, Ref ref, unsigned *budget) {
 // Moves the instructions of the arm that come before `stop` to before its head.
 static void speculate(Module *m, Ref arm, Ref stop) {
     for (Ref ref = ir_next(m, arm); ref != stop; ref = ir_next(m, arm)) {
-        ir_unlink(m, ref, ref);
-        if (!op_is_debug(ir_op(m, ref)))
+        if (op_is_debug(ir_op(m, ref))) {
+            hn_debug_retract(m, ref, label_head(m, arm));
+        } else {
+            ir_unlink(m, ref, ref);
             ir_link_before(m, label_head(m, arm), ref, ref);
+        }
     }
 }
 
@@ -83,7 +87,8 @@ static Ref emit_select(Module *m, Ref condition, Ref when_true, Ref when_false, 
     const Ref sources[] = {hn_ir_splat(m, condition, ir_shape(m, when_true).components), when_true,
                            when_false};
     Ref select = hn_ir_alu(m, ALU_BCSEL, ir_type(m, when_true), FLAG_IN_DOMAIN | flags, sources);
-    ir_at(m, select)->flags |= (uint16_t)hn_default_permissions(m, select);
+    if (!m->floats.has_strict_phis)
+        ir_at(m, select)->flags |= (uint16_t)hn_default_permissions(m, select);
     return select;
 }
 

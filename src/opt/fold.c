@@ -1,6 +1,11 @@
 #include "opt/fold.h"
 
 #include "base/float_bits.h"
+#include "opt/stand_in.h"
+
+static Ref constant_if_allowed(Module *m, Ref type, const uint64_t *lanes) {
+    return hn_may_gain_constant(m, type_shape(m, type), lanes) ? hn_const_from_lanes(m, type, lanes) : NO_REF;
+}
 
 static unsigned float_width(const Module *m, Ref value) {
     Shape shape = ir_shape(m, value);
@@ -30,14 +35,14 @@ Ref hn_fold_alu(Module *m, Ref ref) {
         sources[i] = lanes[i];
     }
     unsigned width = float_width(m, ref);
-    if (!type_is_plain(m, inst->type) || width & m->floats.disputed)
+    if (!type_is_plain(m, inst->type) || width & m->floats.disputed || !hn_may_fold(m, ref))
         return NO_REF;
     unsigned mode = (width & m->floats.round_to_zero ? FOLD_ROUND_TOWARD_ZERO : 0) |
                     (width & m->floats.flush_to_zero ? FOLD_FLUSH_TO_ZERO : 0);
     uint64_t result[MAX_COMPONENTS];
     hn_fold(ir_op_info(m, inst->op), hn_alu_width(m, ref), type_shape(m, inst->type).components, mode,
             sources, result);
-    return hn_const_from_lanes(m, inst->type, result);
+    return constant_if_allowed(m, inst->type, result);
 }
 
 Ref hn_fold_bitcast(Module *m, Ref value, Ref type) {
@@ -51,5 +56,5 @@ Ref hn_fold_bitcast(Module *m, Ref value, Ref type) {
     for (unsigned bit = 0; bit < (unsigned)to.bits * to.components; bit += step)
         result[bit / to.bits] |= (source[bit / from.bits] >> bit % from.bits & width_mask(step))
                                  << bit % to.bits;
-    return hn_const_from_lanes(m, type, result);
+    return constant_if_allowed(m, type, result);
 }

@@ -3,6 +3,7 @@
 //
 // A function that is called once is moved into its caller before anything is optimised, which costs nothing
 // and keeps a long chain of calls linear. Any other is optimised first, and then copied to each call.
+#include "ir/debug.h"
 #include "opt/calls.h"
 
 enum {
@@ -16,7 +17,8 @@ enum {
 
 static void count_references(CallGraph *graph, const Module *m, const Inst *inst) {
     for (unsigned i = 0; i < inst->arg_count; i++) {
-        if (ir_op(m, inst->args[i]) != SpvOpFunction || inst->op == OP_DEBUG_DEFINITION)
+        if (ir_op(m, inst->args[i]) != SpvOpFunction || inst->op == OP_DEBUG_DEFINITION ||
+            hn_is_debug_declaration(m, inst))
             continue;
         Callee *callee = callee_of(graph, inst->args[i]);
         bool is_call = inst->op == SpvOpFunctionCall && i == 0;
@@ -83,7 +85,8 @@ static void complete_body(Module *m, Ref caller, Ref call, Ref block, Ref end) {
         ir_unlink(m, variable, variable);
         ir_link_before(m, after_phis(m, ir_next(m, caller)), variable, variable);
         if (ir_at(m, variable)->arg_count) {
-            ir_set_cursor(m, code);
+            m->cursor = code;
+            m->place = ir_at(m, variable)->place;
             Ref store = hn_ir_emit(m, SpvOpStore, NO_REF, REFS(variable, ir_arg(m, variable, 0)));
             hn_ir_resize_args(m, variable, 0);
             ir_at(m, variable)->flags &= (uint16_t)~FLAG_READ_ONLY;

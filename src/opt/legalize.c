@@ -29,7 +29,6 @@ static void legalize_function(Module *m, Ref function, bool has_long_vectors) {
             hn_scalarize(m, function, LONGEST_VULKAN_VECTOR);
         hn_prune(&o, function);
     }
-    hn_legalize_operands(m, function);
     // Once an exit has been taken again outside a loop, the block that it leaves can often become an if.
     for (bool may_tidy = true; needs.exits && hn_legalize_exits(m, function); may_tidy = false) {
         hn_promote(&o, function);
@@ -37,6 +36,11 @@ static void legalize_function(Module *m, Ref function, bool has_long_vectors) {
             hn_tidy(&o, function);
         hn_prune(&o, function);
     }
+    if (m->is_specialized)
+        hn_check_frozen_code(m, function);
+    hn_legalize_operands(m, function);
+    if (m->has_debug_info)
+        hn_legalize_debug(m, function);
     hn_arena_reset(&m->scratch);
 }
 

@@ -57,7 +57,7 @@ static Ref find_continue_block(const Module *m, Ref loop) {
 }
 
 static void block_to_switch(Module *m, Ref block) {
-    Ref selector = hn_const_uint(m, 0);
+    Ref selector = hn_const_scalar(m, hn_type_numeric(m, BASE_INT, 32, 1), 0);
     hn_ir_resize_args(m, block, 1)[0] = selector;
     Inst *head = ir_at(m, block);
     head->op = OP_SWITCH;
@@ -95,7 +95,8 @@ static bool is_legal(const Legalizer *l, Ref exit) {
         return true;
     uint32_t innermost_loop = VECTOR_LAST(l->open).innermost_loop;
     const Breakable *loop = innermost_loop ? &l->open.items[innermost_loop - 1] : NULL;
-    return loop && (head == loop->head || head == loop->continue_block);
+    // SPIR-V lets a case leave the loop around its switch, but wgpu takes that for a break from the switch.
+    return loop && (head == loop->continue_block || (head == loop->head && m->has_unwritable_phis));
 }
 
 static Ref new_temporary(Legalizer *l, Ref type) {

@@ -1,51 +1,10 @@
-// Gives ALU instructions the signs and scalar operands that their SPIR-V forms want, after which they may no
-// longer fit their opcodes' signatures. Slot `b` counts a value's uses exactly, for those that this leaves
-// idle.
-#include "generated/alu_ops.h"
+// The last walk before the writer. It gives ALU instructions the signs and scalar operands that their SPIR-V
+// forms want, after which they may no longer fit their opcodes' signatures; and on its way it legalises
+// indices and loops. Slot `b` counts a value's uses exactly, for those that this leaves idle.
 #include "opt/passes.h"
+#include "opt/signs.h"
 
 enum { VERSION_1_4 = 0x10400 };
-
-typedef enum Signs { SIGNS_ANY, SIGNS_UNSIGNED_RESULT, SIGNS_ALL_UNSIGNED, SIGNS_OF_RESULT } Signs;
-
-static Signs signs_of(unsigned op) {
-    if (op >= OP_ALU(ALU_COUNT))
-        return SIGNS_ANY;
-    switch (hn_native_forms[op - OP_FIRST_ALU].plain) {
-    case SpvOpUConvert:
-    case SpvOpConvertFToU: return SIGNS_UNSIGNED_RESULT;
-    case SpvOpUDiv:
-    case SpvOpUMod: return SIGNS_ALL_UNSIGNED;
-    case SpvOpBitFieldInsert:
-    case SpvOpBitFieldSExtract:
-    case SpvOpBitFieldUExtract:
-    case SpvOpBitReverse:
-    case SpvOpSelect: return SIGNS_OF_RESULT;
-    default: return SIGNS_ANY;
-    }
-}
-
-bool hn_operand_sign_matters(const Module *m, unsigned op) {
-    return ir_op_info(m, op)->properties & OP_MOVES_BITS || signs_of(op) >= SIGNS_ALL_UNSIGNED;
-}
-
-bool hn_result_sign_matters(const Module *m, unsigned op) {
-    return ir_op_info(m, op)->properties & OP_MOVES_BITS || signs_of(op) != SIGNS_ANY;
-}
-
-// `ref` becomes a bitcast of a copy of itself that has the new type, so that its users need not change.
-static Ref retype(Module *m, Ref ref, Ref type) {
-    const Inst inst = *ir_at(m, ref);
-    Ref copy = hn_ir_emit(m, inst.op, type, inst.args, inst.arg_count);
-    ir_at(m, copy)->flags = inst.flags;
-    Inst *cast = ir_at(m, ref);
-    cast->op = SpvOpBitcast;
-    cast->flags &= FLAG_NON_UNIFORM;
-    cast->arg_count = 1;
-    cast->args[0] = copy;
-    ir_set_cursor(m, copy);
-    return copy;
-}
 
 static Ref splatted_scalar(Module *m, Ref vector) {
     const Inst *inst = ir_at(m, vector);
@@ -87,18 +46,6 @@ static void legalize_bit_field(Module *m, Ref ref) {
     ir_at(m, ref)->flags = 0;
 }
 
-static Ref fix_signs(Module *m, Ref ref, Signs signs) {
-    Shape shape = ir_shape(m, ref);
-    ir_set_cursor(m, ref);
-    if (signs != SIGNS_OF_RESULT && shape.base == BASE_INT)
-        ref = retype(m, ref, hn_type_numeric(m, BASE_UINT, shape.bits, shape.components));
-    const Inst inst = *ir_at(m, ref);
-    unsigned count = inst.op == OP_ALU(ALU_BITFIELD_INSERT) || signs == SIGNS_ALL_UNSIGNED ? 2 : 1;
-    for (unsigned i = 0; i < count && signs != SIGNS_UNSIGNED_RESULT && inst.op != OP_ALU(ALU_BCSEL); i++)
-        inst.args[i] = hn_ir_coerce(m, inst.args[i], inst.type);
-    return ref;
-}
-
 static void use_narrow_count(Module *m, Ref shift) {
     const Inst *count = ir_at(m, ir_arg(m, shift, 1));
     if (count->op == OP_ALU(ALU_U2U32) && ir_shape(m, count->args[0]).bits < 32 &&
@@ -106,10 +53,15 @@ static void use_narrow_count(Module *m, Ref shift) {
         ir_at(m, shift)->args[1] = count->args[0];
 }
 
+// WGSL cannot negate an unsigned integer.
+static void negate_by_subtracting(Module *m, Ref ref) {
+    const Ref operands[] = {hn_const_null(m, ir_type(m, ref)), ir_arg(m, ref, 0)};
+    memcpy(hn_ir_resize_args(m, ref, COUNT_OF(operands)), operands, sizeof operands);
+    ir_at(m, ref)->op = OP_ALU(ALU_ISUB);
+}
+
 static void legalize_alu(Module *m, Ref ref) {
-    Signs signs = signs_of(ir_op(m, ref));
-    if (signs != SIGNS_ANY)
-        ref = fix_signs(m, ref, signs);
+    ir_set_cursor(m, ref);
     Inst *inst = ir_at(m, ref);
     bool is_vector = type_shape(m, inst->type).components > 1;
     const Ref *args = inst->args;
@@ -117,6 +69,10 @@ static void legalize_alu(Module *m, Ref ref) {
     case OP_ALU(ALU_FMUL):
         if (is_vector && !use_scalar(m, ref, 1) && splatted_scalar(m, args[0]))
             memcpy(inst->args, (const Ref[]){args[1], splatted_scalar(m, args[0])}, 2 * sizeof *args);
+        break;
+    case OP_ALU(ALU_INEG):
+        if (type_shape(m, inst->type).base == BASE_UINT)
+            negate_by_subtracting(m, ref);
         break;
     case OP_ALU(ALU_BCSEL):
         if (is_vector && m->version >= VERSION_1_4)
@@ -154,14 +110,45 @@ static void splat_to_shuffle(Module *m, Ref splat) {
     ir_unlink(m, scalar, scalar);
 }
 
+// What a phi is given has to be there before the branch, so the writer cannot put it off.
+static void pin_operands(Module *m, const Inst *edge) {
+    for (unsigned i = 0; i < edge->arg_count; i++)
+        if (ir_is_bound_to_block(m, ir_at(m, edge->args[i])))
+            ir_at(m, edge->args[i])->flags |= FLAG_PINNED;
+}
+
+static void legalize_inst(Module *m, Ref function, Ref ref) {
+    unsigned op = ir_op(m, ref);
+    if (op_is_alu(op))
+        legalize_alu(m, ref);
+    else if (op_is_chain(op) || op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic)
+        hn_legalize_indices(m, function, ref);
+    else if (op == OP_EXIT || op == OP_ARM)
+        pin_operands(m, ir_at(m, ref));
+}
+
+static bool is_repeat(const Module *m, Ref ref) {
+    return ir_op(m, ref) == OP_EXIT && ir_op(m, exit_target(m, ref)) == OP_ARM &&
+           ir_op(m, label_head(m, exit_target(m, ref))) == OP_LOOP;
+}
+
 void hn_legalize_operands(Module *m, Ref function) {
     Words suspects = {0};
+    bool has_replaced = false;
     for (Ref ref = ir_next(m, function); ref; ref = ir_next(m, ref)) {
+        if (has_replaced)
+            ir_resolve_args(m, ir_at(m, ref));
         Ref before = ir_prev(m, ref);
-        unsigned op = ir_op(m, ref);
-        if (op_is_alu(op))
-            legalize_alu(m, ref);
-        if (op == SpvOpCompositeConstruct || op == OP_ALU(ALU_U2U32))
+        ir_set_cursor(m, ref);
+        Ref recast = op_is_alu(ir_op(m, ref)) ? hn_with_right_signs(m, ref) : NO_REF;
+        if (recast) {
+            hn_ir_replace(m, ref, recast);
+            has_replaced = true;
+            ref = before;
+            continue;
+        }
+        legalize_inst(m, function, ref);
+        if (ir_op(m, ref) == SpvOpCompositeConstruct || ir_op(m, ref) == OP_ALU(ALU_U2U32))
             VECTOR_PUSH(&m->scratch, suspects, ref);
         while (before != ref) {
             const Inst *inst = ir_at(m, before = ir_next(m, before));
@@ -169,6 +156,8 @@ void hn_legalize_operands(Module *m, Ref function) {
             for (unsigned i = 0; i < inst->arg_count; i++)
                 m->slots[inst->args[i]].b++;
         }
+        if (is_repeat(m, ref))
+            hn_legalize_loop(m, ref);
     }
     for (uint32_t i = 0; i < suspects.count; i++) {
         Ref ref = suspects.items[i];

@@ -56,6 +56,7 @@ static void note_access(Surveyor *s, Local *local, Ref ref) {
     local->has_whole_access |= is_whole;
     if (is_store) {
         local->has_partial_store |= !is_whole;
+        local->is_stored_in_loop |= survey->arms.items[s->arm].outside_loops != s->arm;
         if (!local->store_count++) {
             local->first_store = ref;
             local->only_value = local->only_value ? local->only_value : access->args[1];
@@ -80,9 +81,6 @@ static void note_use(Surveyor *s, Ref ref, unsigned operand) {
         note_chain(m, local, ref);
     } else if (!op_is_debug(inst->op)) {
         local->escapes = true;
-    } else if (inst->op == OP_DEBUG_DECLARE && !local->declare &&
-               inst->args[DEBUG_SUBJECT] == local->variable) {
-        local->declare = ref;
     }
 }
 

@@ -9,7 +9,6 @@
 
 typedef struct Local {
     Ref variable;
-    Ref declare;   // its DebugDeclare
     uint32_t home; // the innermost arm that holds every access
     uint32_t first_store_arm;
     Ref first_store;
@@ -19,6 +18,7 @@ typedef struct Local {
     bool is_accessed, starts_with_store; // a store of the whole, in `first_store_arm`
     bool escapes;                        // something other than loads and stores can reach it
     bool has_chains, has_whole_access, has_partial_store;
+    bool is_stored_in_loop;
     bool has_varying_first_index;
     bool has_varying_index; // other than into a vector
 } Local;
@@ -53,8 +53,5 @@ static inline Local *local_of(const Module *m, const Survey *survey, Ref pointer
     Ref root = op_is_chain(ir_op(m, pointer)) ? ir_arg(m, pointer, 0) : pointer;
     return is_local_variable(m, root) ? &survey->locals[m->slots[root].a] : NULL;
 }
-
-// The operands of a DebugDeclare or DebugValue.
-enum { DEBUG_SET, DEBUG_VARIABLE, DEBUG_SUBJECT, DEBUG_EXPRESSION, DEBUG_INDICES };
 
 #endif

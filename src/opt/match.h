@@ -51,7 +51,7 @@ bool hn_match(Matcher *matcher, const MatchTable *table, Ref root);
 
 // Of the rule in hand, once its pattern has matched.
 bool hn_guards_hold(Matcher *matcher);
-bool hn_replacement_is_allowed(const Matcher *matcher);
+bool hn_replacement_is_allowed(Matcher *matcher);
 // Puts the new instructions before the root, and returns a value of its type.
 Ref hn_build_replacement(Matcher *matcher);
 

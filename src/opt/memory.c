@@ -6,6 +6,7 @@
 // a loop, everything that the loop may write is written with unknown values. A load's slot `b` is its time.
 #include "opt/pointers.h"
 #include "opt/simplify.h"
+#include "opt/stand_in.h"
 
 enum { MAX_LOOK_BACK = 32, MAX_FORWARDED_DEPTH = 8 };
 
@@ -108,11 +109,6 @@ static const Write *last_write_to(const Memory *memory, Space space, Ref pointer
     return NULL;
 }
 
-// A conversion with a rounding mode of its own may be used by nothing but stores.
-static bool may_be_forwarded(const Module *m, Ref value) {
-    return ir_op(m, value) != SpvOpFConvert;
-}
-
 Ref hn_simplify_load(Memory *memory, Ref load) {
     Module *m = memory->walk->m;
     Ref pointer = ir_arg(m, load, 0);
@@ -128,7 +124,7 @@ Ref hn_simplify_load(Memory *memory, Ref load) {
         Overlap how;
         const Write *write = last_write_to(memory, space, pointer, earlier ? m->slots[earlier].b : 0, &how);
         if (write && write->store && is_in_scope(memory->walk, write->store) &&
-            may_be_forwarded(m, ir_arg(m, write->store, 1))) {
+            may_gain_users(m, ir_arg(m, write->store, 1))) {
             Ref stored = how == SAME       ? ir_arg(m, write->store, 1)
                          : how == CONTAINS ? stored_part(m, write, load)
                                            : NO_REF;
@@ -170,7 +166,7 @@ static bool stores_what_is_there(const Memory *memory, Space space, const Inst *
 }
 
 // The type that a chain's last index is into, if storing it whole could do for storing each of its members.
-static Ref container_of(const Module *m, Space space, Ref pointer) {
+static Ref container_of(Module *m, Space space, Ref pointer) {
     const Inst *chain = ir_at(m, pointer);
     unsigned last = chain->arg_count - 1U;
     if (!op_is_chain(chain->op) || !last || ir_op(m, chain->args[last]) != SpvOpConstant)
@@ -178,7 +174,8 @@ static Ref container_of(const Module *m, Space space, Ref pointer) {
     Ref type = hn_chain_type(m, pointer, last);
     uint32_t length = hn_type_length(m, type);
     bool is_suitable = type_shape(m, type).bits ||
-                       (space == SPACE_FUNCTION && const_bits(m, chain->args[last]) + 1 == length);
+                       (space == SPACE_FUNCTION && const_bits(m, chain->args[last]) + 1 == length &&
+                        (ir_op(m, type) != SpvOpTypeArray || hn_may_gain_array_value(m, type)));
     return is_suitable && type_is_plain(m, type) && length <= MAX_COMPONENTS &&
                    const_bits(m, chain->args[last]) < length
                ? type
@@ -195,7 +192,7 @@ static uint64_t last_index(const Module *m, Address address) {
 static Ref completed_value(Memory *memory, Space space, Ref store) {
     Module *m = memory->walk->m;
     Ref type = ir_at(m, store)->literal_count ? NO_REF : container_of(m, space, ir_arg(m, store, 0));
-    if (!type)
+    if (!type || !may_gain_users(m, ir_arg(m, store, 1)))
         return NO_REF;
     Address whole = address_of(m, ir_arg(m, store, 0));
     uint32_t own_index = (uint32_t)last_index(m, whole);
@@ -214,6 +211,8 @@ static Ref completed_value(Memory *memory, Space space, Ref store) {
         Ref value = ir_arg(m, write->store, 1);
         Address written = address_of(m, write->pointer);
         Overlap how = hn_overlap(m, space, written, whole);
+        if (how != APART && !may_gain_users(m, value))
+            return NO_REF;
         if (known == 1 && how == SAME)
             return hn_ir_emit_with(m, SpvOpCompositeInsert, type, REFS(members[own_index], value), &own_index,
                                    1);

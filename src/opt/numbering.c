@@ -2,11 +2,9 @@
 // closed is not removed; the next equal instruction takes its place.
 #include "base/hash.h"
 #include "opt/simplify.h"
+#include "opt/stand_in.h"
 
 enum { FIRST_CAPACITY = 256 };
-
-// Replacing one value by another can add NonUniform, so it must not tell them apart.
-enum { DISTINGUISHING_FLAGS = 0xFFFF & ~FLAG_NON_UNIFORM };
 
 static inline bool commutes(const Module *m, const Inst *inst) {
     return op_is_alu(inst->op) && ir_op_info(m, inst->op)->properties & OP_COMMUTATIVE;
@@ -26,7 +24,7 @@ static inline uint32_t hash_of(const Module *m, const Inst *inst) {
 }
 
 static inline bool are_equal(const Module *m, const Inst *a, const Inst *b) {
-    if (a->op != b->op || a->type != b->type || (a->flags ^ b->flags) & DISTINGUISHING_FLAGS ||
+    if (a->op != b->op || a->type != b->type || !flags_are_interchangeable(a->flags, b->flags) ||
         a->arg_count != b->arg_count || a->literal_count != b->literal_count)
         return false;
     unsigned first = commutes(m, a) && a->args[0] == b->args[1] && a->args[1] == b->args[0] ? 2 : 0;

@@ -75,13 +75,16 @@ bool hn_unroll(Optimizer *o, Ref function);
 bool hn_narrow(Optimizer *o, Ref function);
 bool hn_prune(Optimizer *o, Ref function);
 
-// Parts of hn_legalize. The second returns whether it has made temporaries.
-void hn_legalize_operands(Module *m, Ref function);
+// Parts of hn_legalize. The first returns whether it has made temporaries.
 bool hn_legalize_exits(Module *m, Ref function);
+void hn_legalize_operands(Module *m, Ref function);
+void hn_legalize_indices(Module *m, Ref function, Ref ref);
+void hn_legalize_loop(Module *m, Ref repeat);
+void hn_legalize_debug(Module *m, Ref function);
 
-// Whether SPIR-V's instruction for an ALU opcode cares about the signs of its integer types.
-bool hn_operand_sign_matters(const Module *m, unsigned op);
-bool hn_result_sign_matters(const Module *m, unsigned op);
+// frozen_checks.c. `has_frozen_length` is indexed by type.
+void hn_check_frozen_declarations(Module *m, const bool *has_frozen_length);
+void hn_check_frozen_code(const Module *m, Ref function);
 
 // An optimiser with every pass that can be disabled off, for making and removing temporaries.
 static inline Optimizer housekeeper(Module *m) {

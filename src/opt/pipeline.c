@@ -129,6 +129,10 @@ void hn_optimize(Module *m, const hone_options *options) {
     o.growth = GROWTH_ALLOWANCE + (size_t)m->inst_count * GROWTH_FACTOR;
     if (options->level == HONE_LEVEL_NONE)
         o.disabled = housekeeper(m).disabled;
+    // A copy of a value, or a flag in the way of an exit, would make such a phi a real one.
+    if (m->has_unwritable_phis)
+        o.disabled |= 1U << PASS_INLINE | 1U << PASS_UNROLL;
+    m->translation = (Translation){0};
     if (options->flags & HONE_STRICT_FLOAT)
         m->floats.withheld = FLAG_PERMISSIONS;
     m->trims_interface |= (options->flags & HONE_TRIM_INTERFACE) != 0;

@@ -3,8 +3,7 @@
 // carries each variable's current value. Phis that turn out trivial or dead are left to `tidy` and `prune`.
 //
 // A head's slot `a` lists the variables that its construct carries.
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-
+#include "ir/debug.h"
 #include "opt/locals.h"
 
 enum { MAX_PHIS = 30000, MAX_PREPARATIONS = 16, MAX_INDICES = 255 };
@@ -15,7 +14,15 @@ typedef struct Carried {
     uint32_t next; // index from 1
 } Carried;
 
+// The DebugDeclares of a variable that the walk has passed. Each call that was inlined with a pointer to it
+// adds one, so only the first and the latest are kept up.
+typedef struct Declares {
+    Ref notes[4];
+    unsigned count;
+} Declares;
+
 typedef struct Promoter {
+    Declares *declares; // NULL without debug information
     Module *m;
     Survey survey;
     bool *is_promoted;
@@ -25,6 +32,10 @@ typedef struct Promoter {
 
 static Ref value_type(const Promoter *p, uint32_t local) {
     return type_pointee(p->m, ir_type(p->m, p->survey.locals[local].variable));
+}
+
+static bool may_need_phis(const Local *local) {
+    return local->store_count > 1 || local->first_store_arm != local->home;
 }
 
 static bool can_promote(const Optimizer *o, const Local *local) {
@@ -38,6 +49,9 @@ static bool can_promote(const Optimizer *o, const Local *local) {
     if (!type_is_plain(m, type))
         return !local->has_chains && local->store_count == 1 && local->starts_with_store &&
                local->first_store_arm == local->home;
+    // SPIRV-Cross cannot carry an address round a loop but in a variable.
+    if (ir_op(m, type) == SpvOpTypePointer && local->is_stored_in_loop && may_need_phis(local))
+        return false;
     // Aggregates that are written piecemeal are for `split`; an array that it leaves is best in memory.
     return !local->has_partial_store || ir_op(m, type) != SpvOpTypeArray;
 }
@@ -97,6 +111,24 @@ static void pass_current_values(Promoter *p, Ref edge, Ref head) {
     }
 }
 
+// Tells a debugger, at the cursor, what the variable now holds.
+static void describe(const Promoter *p, uint32_t local) {
+    for (unsigned i = 0; p->declares && i < p->declares[local].count; i++)
+        hn_debug_describe(p->m, p->declares[local].notes[i], p->current[local]);
+}
+
+static void visit_declare(Promoter *p, Ref note, uint32_t local) {
+    Declares *declares = &p->declares[local];
+    ir_set_cursor(p->m, note);
+    if (declares->count == COUNT_OF(declares->notes)) {
+        hn_debug_describe(p->m, declares->notes[1], hn_undef(p->m, value_type(p, local)));
+        memmove(declares->notes + 1, declares->notes + 2, (--declares->count - 1) * sizeof(Ref));
+    }
+    declares->notes[declares->count++] = note;
+    if (p->current[local])
+        hn_debug_describe(p->m, note, p->current[local]);
+}
+
 static void add_phis(Promoter *p, Ref label, Ref head) {
     Module *m = p->m;
     Ref position = after_phis(m, label);
@@ -105,6 +137,10 @@ static void add_phis(Promoter *p, Ref label, Ref head) {
         ir_at(m, phi)->flags =
             ir_at(m, p->survey.locals[each->local].variable)->flags & (FLAG_RELAXED | FLAG_NON_UNIFORM);
     }
+    // The notes in the arms go if the construct is flattened, and these then stay true.
+    ir_set_cursor(m, position);
+    FOR_EACH_CARRIED (p, each, head)
+        describe(p, each->local);
 }
 
 static void visit_control(Promoter *p, Ref ref) {
@@ -179,15 +215,6 @@ static Ref store_part(Module *m, Ref whole, Ref chain, Ref part) {
                       : part;
 }
 
-static void describe_value(Module *m, Ref declare, Ref value) {
-    const Inst original = *ir_at(m, declare);
-    Ref note = hn_ir_emit_with(m, OP_DEBUG_VALUE, original.type, original.args, original.arg_count,
-                               REFS(NonSemanticShaderDebugInfo100DebugValue));
-    ir_at(m, note)->args[DEBUG_SUBJECT] = value;
-    if (original.place)
-        ir_at(m, note)->place = original.place;
-}
-
 static void visit_access(Promoter *p, Ref ref, const Local *local) {
     Module *m = p->m;
     uint32_t index = (uint32_t)(local - p->survey.locals);
@@ -202,8 +229,7 @@ static void visit_access(Promoter *p, Ref ref, const Local *local) {
     p->current[index] = pointer == local->variable
                             ? access.args[1]
                             : store_part(m, current_value(p, index), pointer, access.args[1]);
-    if (local->declare)
-        describe_value(m, local->declare, p->current[index]);
+    describe(p, index);
     ir_remove(m, ref);
 }
 
@@ -231,6 +257,8 @@ static void rewrite(Promoter *p, Ref function) {
             if (local)
                 visit_access(p, ref, local);
         } else if (op_is_debug(inst->op) ? mentions_promoted(p, inst) : promoted_local(p, ref) != NULL) {
+            if (inst->op == OP_DEBUG_DECLARE && is_local_variable(m, inst->args[NOTE_SUBJECT]))
+                visit_declare(p, ref, m->slots[inst->args[NOTE_SUBJECT]].a);
             ir_unlink(m, ref, ref);
         }
     }
@@ -260,14 +288,15 @@ bool hn_promote(Optimizer *o, Ref function) {
     for (uint32_t i = 0; i < p.survey.count; i++) {
         const Local *local = &p.survey.locals[i];
         const Inst *variable = ir_at(m, local->variable);
-        bool may_need_phis = local->store_count > 1 || local->first_store_arm != local->home;
-        p.is_promoted[i] = can_promote(o, local) &&
-                           (!may_need_phis || nested_count++ < MAX_PHIS || variable->flags & FLAG_TEMPORARY);
+        p.is_promoted[i] = can_promote(o, local) && (!may_need_phis(local) || nested_count++ < MAX_PHIS ||
+                                                     variable->flags & FLAG_TEMPORARY);
         p.current[i] = variable->arg_count ? variable->args[0] : NO_REF;
         count += p.is_promoted[i];
     }
     if (!count)
         return changed;
+    if (m->has_debug_info)
+        p.declares = ARENA_NEW(&m->scratch, Declares, p.survey.count);
     find_carried_variables(&p);
     rewrite(&p, function);
     return true;

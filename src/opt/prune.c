@@ -4,13 +4,14 @@
 //
 // Slot `a` is the head of the construct that an instruction is in, or a phi's label. Slot `b` is a phi's
 // index, and links a label's exits and a variable's stores.
+#include "ir/debug.h"
 #include "opt/pointers.h"
 #include "opt/tidy.h"
 
 typedef struct Pruner {
     Module *m;
     bool keeps_code; // only phis may go
-    Words pending;
+    Words roots, pending;
     bool changed;
     Census census;
     uint32_t promotable_count;
@@ -73,7 +74,7 @@ static void survey_control(Pruner *p, Ref ref, Ref *head, Words *roots) {
 
 static void find_roots(Pruner *p, Ref function) {
     Module *m = p->m;
-    Words roots = {0};
+    Words *roots = &p->roots;
     size_t count = 0;
     Ref head = function;
     m->slots[head_end(m, function)].b = m->slots[ir_next(m, function)].b = NO_REF;
@@ -83,12 +84,12 @@ static void find_roots(Pruner *p, Ref function) {
         m->slots[ref].uses = 0;
         m->slots[ref].a = head;
         if (op_is_control(inst->op)) {
-            survey_control(p, ref, &head, &roots);
+            survey_control(p, ref, &head, roots);
             continue;
         }
         m->slots[ref].b = NO_REF;
         if (has_effect(m, ref) || (p->keeps_code && !op_is_debug(inst->op)))
-            VECTOR_PUSH(&m->scratch, roots, ref);
+            VECTOR_PUSH(&m->scratch, *roots, ref);
     }
     p->pending.items = ARENA_RAW(&m->scratch, Ref, count + 1);
     m->slots[function].uses = 1;
@@ -97,8 +98,8 @@ static void find_roots(Pruner *p, Ref function) {
         keep(p, parameter);
     FOR_EACH_PHI (m, result, head_end(m, function))
         keep(p, result);
-    for (uint32_t i = 0; i < roots.count; i++)
-        keep(p, roots.items[i]);
+    for (uint32_t i = 0; i < roots->count; i++)
+        use(p, roots->items[i]);
 }
 
 static void keep_constructs_of_exits(Pruner *p, Ref label) {
@@ -156,12 +157,55 @@ static void drop_dead_phis(Pruner *p, Ref label) {
         hn_drop_args(m, exit, is_kept);
 }
 
-static bool describes_live_values(const Module *m, const Inst *inst) {
-    for (unsigned i = 0; i < inst->arg_count; i++)
-        if (!ir_has(m, inst->args[i], FLAG_GLOBAL) &&
-            (!m->slots[inst->args[i]].uses || ir_op(m, inst->args[i]) == SpvOpSampledImage))
-            return false;
-    return true;
+static bool is_written(const Module *m, Ref value) {
+    return ir_has(m, value, FLAG_GLOBAL) ||
+           (m->slots[value].uses && !ir_is_bound_to_block(m, ir_at(m, value)));
+}
+
+// For a DebugValue whose value is dead. An aggregate can often be told member by member.
+static void salvage_value(Module *m, Ref note, unsigned *budget) {
+    const Inst value = *ir_at(m, ir_arg(m, note, NOTE_SUBJECT));
+    if (is_written(m, ir_arg(m, note, NOTE_SUBJECT)))
+        return;
+    bool is_insert = value.op == SpvOpCompositeInsert;
+    if ((!is_insert && value.op != SpvOpCompositeConstruct) || type_shape(m, value.type).bits ||
+        !hn_type_length(m, value.type) || value.arg_count > *budget) {
+        hn_debug_lose_value(m, note);
+        return;
+    }
+    *budget -= value.arg_count;
+    for (unsigned i = value.arg_count; i--;) { // an insert's base comes before its member
+        ir_set_cursor(m, note);
+        Ref part = hn_debug_describe(m, note, value.args[i]);
+        if (!is_insert)
+            hn_debug_add_index(m, part, i);
+        for (unsigned level = 0; is_insert && i == 0 && level < value.literal_count; level++)
+            hn_debug_add_index(m, part, inst_literals(&value)[level]);
+        salvage_value(m, part, budget);
+    }
+    ir_unlink(m, note, note);
+}
+
+static void sweep_debug(Module *m, Ref ref) {
+    enum { MAX_MEMBERS_TOLD = 64 };
+    const Inst *inst = ir_at(m, ref);
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        if (!is_written(m, inst->args[i]) && (inst->op != OP_DEBUG_VALUE || i != NOTE_SUBJECT)) {
+            hn_debug_retract(m, ref, inst->next);
+            return;
+        }
+    }
+    unsigned budget = MAX_MEMBERS_TOLD;
+    if (inst->op == OP_DEBUG_VALUE)
+        salvage_value(m, ref, &budget);
+}
+
+static void retract_notes(Module *m, Ref head) {
+    for (Ref ref = head, next; ref != head_end(m, head); ref = next) {
+        next = ir_next(m, ref);
+        if (ir_op(m, ref) == OP_DEBUG_VALUE)
+            hn_debug_retract(m, ref, head);
+    }
 }
 
 // From here on a live variable's slot `a` says whether it is indexed at run time.
@@ -203,10 +247,14 @@ static void sweep(Pruner *p, Ref function) {
         } else if (m->slots[ref].uses || inst->op == OP_EXIT || inst->op == SpvOpUnreachable) {
             take_census(p, ref);
         } else if (op_is_head(inst->op)) {
+            if (m->has_debug_info)
+                retract_notes(m, ref);
             next = after_phis(m, head_end(m, ref));
             ir_unlink(m, ref, ir_prev(m, next));
             p->changed = true;
-        } else if (!op_is_debug(inst->op) || !describes_live_values(m, inst)) {
+        } else if (op_is_debug(inst->op)) {
+            sweep_debug(m, ref);
+        } else {
             ir_unlink(m, ref, ref);
         }
     }
@@ -218,6 +266,9 @@ bool hn_prune(Optimizer *o, Ref function) {
     while (p.pending.count)
         propagate(&p, VECTOR_POP(p.pending));
     sweep(&p, function);
+    // Being a root has counted as a use.
+    for (uint32_t i = 0; i < p.roots.count; i++)
+        p.m->slots[p.roots.items[i]].uses--;
     o->census = p.census;
     o->census.has_promotables |= p.promotable_count > 0;
     return p.changed;

@@ -5,6 +5,7 @@
 // Rules know no types. They flow down from the root, whose type the replacement must have, so that a bitcast
 // is needed only where a variable already has another.
 #include "opt/match.h"
+#include "opt/stand_in.h"
 
 static const uint16_t *operands_of(const Matcher *matcher, const MatchTerm *step) {
     return &matcher->operands[step->link];
@@ -116,6 +117,11 @@ static unsigned result_step(const Matcher *matcher) {
     return matcher->operands[matcher->rule->guard_count];
 }
 
+// What an opcode's operand is read as, if its result is a `base`.
+static BaseType operand_base(const OpInfo *op, unsigned operand, BaseType base) {
+    return op->properties & OP_MOVES_BITS && !op->sources[operand].bits ? base : op->sources[operand].base;
+}
+
 // Whether building the step, as a value of `base`, needs only types that the module may compute in.
 static bool uses_present_types(const Matcher *matcher, const MatchTerm *step, BaseType base) {
     const Module *m = matcher->m;
@@ -132,22 +138,68 @@ static bool uses_present_types(const Matcher *matcher, const MatchTerm *step, Ba
     const OpInfo *op = op_of(matcher, step);
     bool moves = op->properties & OP_MOVES_BITS;
     for (unsigned i = 0; i < op->source_count; i++)
-        if (!uses_present_types(matcher, &matcher->steps[operands[i]],
-                                moves && !op->sources[i].bits ? base : op->sources[i].base))
+        if (!uses_present_types(matcher, &matcher->steps[operands[i]], operand_base(op, i, base)))
             return false;
     return moves || hn_can_compute_in(m, op->result.base, bits);
 }
 
-bool hn_replacement_is_allowed(const Matcher *matcher) {
+static Shape step_shape(const Matcher *matcher, const MatchTerm *step, BaseType base) {
+    return (Shape){(uint8_t)base, (uint8_t)term_bits(matcher, step), (uint8_t)term_components(matcher, step)};
+}
+
+// Whether the step brings in no constant or opcode that would keep a translator from taking the module.
+static bool stays_translatable(Matcher *matcher, unsigned index, BaseType base) {
+    const MatchTerm *step = &matcher->steps[index];
+    if (step->flags & TERM_CONSTANT)
+        return base != BASE_FLOAT ||
+               hn_may_gain_constant(matcher->m, step_shape(matcher, step, base), fold_step(matcher, index));
+    if (step->kind != MATCH_OP)
+        return true;
+    const OpInfo *op = op_of(matcher, step);
+    for (unsigned i = 0; i < op->source_count; i++)
+        if (!stays_translatable(matcher, operands_of(matcher, step)[i], operand_base(op, i, base)))
+            return false;
+    return hn_may_gain_op(matcher->m, step->index, term_bits(matcher, step));
+}
+
+// A relaxed instruction may cut its operands and its result to 16 bits. That is known to do no harm only to
+// the values that the pattern had, so a replacement stays relaxed only if it makes no others.
+static bool stays_relaxed(Matcher *matcher) {
+    const MatchTerm *result = &matcher->steps[result_step(matcher)];
+    const OpInfo *op = op_of(matcher, result);
+    BaseType root = ir_shape(matcher->m, matcher->values[0]).base;
+    for (unsigned i = 0; i < op->source_count; i++) {
+        unsigned index = operands_of(matcher, result)[i];
+        const MatchTerm *operand = &matcher->steps[index];
+        BaseType base = operand_base(op, i, root);
+        Shape shape = step_shape(matcher, operand, base == BASE_INT && root == BASE_UINT ? root : base);
+        if (!hn_op_can_be_relaxed(op, shape.bits) ||
+            (operand->flags & TERM_CONSTANT ? !hn_constant_can_be_relaxed(shape, fold_step(matcher, index))
+                                            : operand->kind != MATCH_VALUE))
+            return false;
+    }
+    return true;
+}
+
+bool hn_replacement_is_allowed(Matcher *matcher) {
+    const MatchTerm *result = &matcher->steps[result_step(matcher)];
+    bool computes = result->kind == MATCH_OP && !(result->flags & TERM_CONSTANT);
+    if (matcher->all_flags & FLAG_RELAXED && computes && !stays_relaxed(matcher)) {
+        // Full precision is always right, but costs more than a simpler form saves.
+        if (matcher->purpose == TO_SIMPLIFY)
+            return false;
+        matcher->all_flags &= ~(unsigned)FLAG_RELAXED;
+    }
     if (matcher->purpose != TO_SIMPLIFY)
         return true;
     const Module *m = matcher->m;
     Ref root = matcher->values[0];
-    const MatchTerm *result = &matcher->steps[result_step(matcher)];
     if (result->kind == MATCH_VALUE && !(result->flags & TERM_CONSTANT) &&
         ir_type(m, matcher->values[result->index]) == ir_type(m, root))
         return true;
-    return uses_present_types(matcher, result, ir_shape(m, root).base);
+    BaseType base = ir_shape(m, root).base;
+    return uses_present_types(matcher, result, base) &&
+           (matcher->table != &hn_simplify_table || stays_translatable(matcher, result_step(matcher), base));
 }
 
 static Ref step_type(const Matcher *matcher, const MatchTerm *step, BaseType base) {

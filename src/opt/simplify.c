@@ -7,6 +7,8 @@
 #include "opt/fold.h"
 #include "opt/pointers.h"
 #include "opt/rewrite.h"
+#include "opt/signs.h"
+#include "opt/stand_in.h"
 
 // A condition that has one value throughout a scope. The condition's `copy` slot is its index, from 1.
 typedef struct Assumption {
@@ -74,7 +76,7 @@ static Ref simplify_alu(Simplifier *s, Ref ref) {
     const Inst inst = *ir_at(m, ref);
     bool is_constant = true;
     for (unsigned i = 0; i < inst.arg_count; i++) {
-        if (ir_op(m, inst.args[i]) == SpvOpBitcast && !hn_operand_sign_matters(m, inst.op))
+        if (ir_op(m, inst.args[i]) == SpvOpBitcast && hn_operand_sign_is_free(m, &inst, i))
             set_arg(m, &inst.args[i], ignoring_sign(m, inst.args[i]));
         if (m->slots[inst.args[i]].copy)
             set_arg(m, &inst.args[i], as_assumed(s, inst.args[i]));
@@ -87,7 +89,9 @@ static Ref simplify_alu(Simplifier *s, Ref ref) {
         for (unsigned i = 1; i <= 2; i++)
             if (ir_op(m, inst.args[i]) == SpvOpUndef)
                 return inst.args[3 - i];
-    return apply_rules(s, ref);
+    Ref rewritten = apply_rules(s, ref);
+    // Casts that are made now can still be shared, or cancel.
+    return rewritten || !sign_needs(inst.op).sign ? rewritten : hn_with_right_signs(m, ref);
 }
 
 static Ref simplify_bitcast(Module *m, Ref ref) {
@@ -102,14 +106,13 @@ static Ref simplify_bitcast(Module *m, Ref ref) {
         return NO_REF;
     if (source.op == SpvOpBitcast && ir_shape(m, source.args[0]).bits &&
         type_is_plain(m, ir_type(m, source.args[0]))) {
-        Shape from = ir_shape(m, source.args[0]);
-        Shape to = type_shape(m, inst.type);
-        if (MAX(from.components, to.components) % MIN(from.components, to.components) == 0)
+        // GLSL changes the number of components only between certain types.
+        if (ir_shape(m, source.args[0]).components == type_shape(m, inst.type).components)
             return hn_ir_emit(m, SpvOpBitcast, inst.type, source.args, 1);
     }
     // Most integer instructions can just as well give their result the other sign.
     if (op_is_alu(source.op) && m->slots[value].uses == 1 && ignoring_sign(m, ref) == value &&
-        !hn_result_sign_matters(m, source.op) && inst_effect(m, &source) == EFFECT_PURE)
+        hn_result_sign_is_free(m, &source) && inst_effect(m, &source) == EFFECT_PURE)
         return hn_ir_alu(m, source.op - OP_FIRST_ALU, inst.type, source.flags, source.args);
     return NO_REF;
 }

@@ -97,17 +97,6 @@ static Ref fold_operation(Module *m, const Inst *operation) {
     return ir_has(m, value, FLAG_GLOBAL) ? value : NO_REF;
 }
 
-static void check_length(const Module *m, const Inst *array) {
-    Ref length = array->args[1];
-    if (ir_op(m, length) != SpvOpConstant)
-        return;
-    Shape shape = ir_shape(m, length);
-    if (!const_bits(m, length) ||
-        (shape.base == BASE_INT && sign_extended(const_bits(m, length), shape.bits) < 0))
-        hn_fail(m->arena.failure, HONE_ERROR_USAGE,
-                "these specialisation constants leave an array with no elements");
-}
-
 static void resolve(const Module *m, Inst *inst) {
     inst->type = ir_resolve(m, inst->type);
     ir_resolve_args(m, inst);
@@ -124,8 +113,6 @@ static Ref declare_again(Module *m, const hone_options *options, const SpecSetti
         constant = fold_operation(m, &inst);
     else if (inst.op == SpvOpSpecConstantComposite && has_constant_operands(m, &inst))
         ir_at(m, ref)->op = SpvOpConstantComposite;
-    else if (inst.op == SpvOpTypeArray)
-        check_length(m, &inst);
     if (constant)
         return constant;
     if (!(inst.flags & FLAG_PINNED))
@@ -135,11 +122,29 @@ static Ref declare_again(Module *m, const hone_options *options, const SpecSetti
     return ref;
 }
 
+// An element that an array no longer has can be named only by code that does not run.
+static void forget_lost_elements(Module *m, Ref function) {
+    FOR_EACH_INST (m, ref, function) {
+        const Inst inst = *ir_at(m, ref);
+        ir_resolve_args(m, &inst);
+        bool takes_apart = inst.op == SpvOpCompositeExtract || inst.op == SpvOpCompositeInsert;
+        if ((takes_apart || inst.op == SpvOpCompositeConstruct) && hn_ir_check(m, ref)) {
+            if (!takes_apart)
+                hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                        "these specialisation constants leave an array with the wrong number of elements");
+            hn_ir_replace(m, ref, inst.op == SpvOpCompositeInsert ? inst.args[1] : hn_undef(m, inst.type));
+        }
+    }
+}
+
 void hn_specialize(Module *m, const hone_options *options) {
     SpecSettings settings = hn_parse_spec_settings(m, options->spec_text);
     Words globals = hn_ir_take_globals(m);
+    Words open_arrays = {0};
     for (uint32_t i = 0; i < globals.count; i++) {
         Ref ref = globals.items[i];
+        if (ir_op(m, ref) == SpvOpTypeArray && !hn_type_length(m, ref))
+            VECTOR_PUSH(&m->scratch, open_arrays, ref);
         Ref value = declare_again(m, options, &settings, ref);
         if (value != ref)
             hn_ir_replace(m, ref, value);
@@ -148,5 +153,12 @@ void hn_specialize(Module *m, const hone_options *options) {
     for (Ref ref = 1; ref < m->inst_count; ref++)
         if (ir_op(m, ref) != OP_REPLACED)
             resolve(m, ir_at(m, ref));
+    bool *has_frozen_length = ARENA_NEW(&m->scratch, bool, m->inst_count);
+    for (uint32_t i = 0; i < open_arrays.count; i++)
+        has_frozen_length[open_arrays.items[i]] = hn_type_length(m, open_arrays.items[i]);
+    hn_check_frozen_declarations(m, has_frozen_length);
+    for (uint32_t i = 0; open_arrays.count && i < m->functions.count; i++)
+        forget_lost_elements(m, m->functions.items[i]);
     m->index_type = NO_REF;
+    m->is_specialized = true;
 }

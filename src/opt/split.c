@@ -1,5 +1,6 @@
 // Splits a local struct, array or matrix into a variable for each member, where that lets `promote` go
 // further. It goes one level down, and is run again while it makes progress.
+#include "ir/debug.h"
 #include "opt/locals.h"
 
 enum { MAX_MEMBERS = 1024, MAX_MEMBERS_IF_COPIED = 64 };
@@ -41,17 +42,19 @@ static void allow_aliasing(Module *m, Ref variable, Ref type) {
             (const uint32_t[]){3 << SpvWordCountShift | SpvOpDecorate, 0, SpvDecorationAliasedPointer});
 }
 
-static void declare_part(Module *m, Ref declare, Ref part, uint32_t index) {
-    Ref cursor = m->cursor;
+static void declare_parts(const Splitter *s, Ref declare) {
+    Module *m = s->m;
+    Ref whole = ir_arg(m, declare, NOTE_SUBJECT);
+    const Ref *parts = s->parts[m->slots[whole].a];
     m->cursor = declare;
-    hn_ir_clone(m, declare, declare);
-    hn_ir_forget_copies(m, declare, declare);
-    Ref copy = ir_prev(m, declare);
-    unsigned count = ir_at(m, copy)->arg_count;
-    Ref *args = hn_ir_resize_args(m, copy, count + 1);
-    args[DEBUG_SUBJECT] = part;
-    args[count] = hn_const_uint(m, index);
-    m->cursor = cursor;
+    for (uint32_t i = 0; parts && i < hn_type_length(m, type_pointee(m, ir_type(m, whole))); i++) {
+        if (!parts[i])
+            continue;
+        hn_ir_clone(m, declare, declare);
+        hn_ir_forget_copies(m, declare, declare);
+        ir_at(m, ir_prev(m, declare))->args[NOTE_SUBJECT] = parts[i];
+        hn_debug_add_index(m, ir_prev(m, declare), i);
+    }
 }
 
 static Ref part_of(Splitter *s, const Local *local, uint32_t index) {
@@ -68,8 +71,6 @@ static Ref part_of(Splitter *s, const Local *local, uint32_t index) {
         Ref initial = constant_member(m, whole.args[0], index);
         hn_ir_resize_args(m, *part, 1)[0] = initial;
     }
-    if (local->declare)
-        declare_part(m, local->declare, *part, index);
     m->slots[*part].a = s->survey.count;
     return *part;
 }
@@ -120,9 +121,12 @@ bool hn_split_locals(Module *m, Ref function, const Survey *survey) {
     }
     if (!splits_any)
         return false;
+    Words declares = {0};
     FOR_EACH_INST (m, ref, function) {
         const Inst *inst = ir_at(m, ref);
         ir_resolve_args(m, inst);
+        if (inst->op == OP_DEBUG_DECLARE && is_local_variable(m, inst->args[NOTE_SUBJECT]))
+            VECTOR_PUSH(&m->scratch, declares, ref);
         bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
         if ((!is_access && !op_is_chain(inst->op)) || !is_local_variable(m, inst->args[0]))
             continue;
@@ -132,5 +136,7 @@ bool hn_split_locals(Module *m, Ref function, const Survey *survey) {
         else if (s.parts[index])
             split_chain(&s, &s.survey.locals[index], ref);
     }
+    for (uint32_t i = 0; i < declares.count; i++)
+        declare_parts(&s, declares.items[i]);
     return true;
 }

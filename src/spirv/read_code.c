@@ -1,6 +1,5 @@
 // The instructions inside a block. Each is read as it stands, and then lifted to an ALU opcode if one fits.
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-
+#include "ir/debug.h"
 #include "spirv/reader.h"
 
 // An ALU instruction's FPFastMathMode becomes its flags. Returns the mask, and takes the decoration away.
@@ -29,14 +28,14 @@ static void grant_permissions(Module *m, Ref ref, Id *id) {
 static void recognise_debug(const Module *m, Inst *inst) {
     if (ir_import_kind(m, inst->args[0]) != IMPORT_DEBUG)
         return;
-    enum { DECLARE_OPERANDS = 4, DEFINITION_OPERANDS = 3 };
+    enum { DEFINITION_OPERANDS = 3 };
     uint32_t number = inst_literals(inst)[0];
-    if (number == NonSemanticShaderDebugInfo100DebugDeclare && inst->arg_count >= DECLARE_OPERANDS)
+    bool is_note = inst->arg_count >= NOTE_INDICES || ir_at(m, inst->args[0])->debug_set == DEBUG_SET_FIRST;
+    if (number == DEBUG_DECLARE && inst->arg_count >= NOTE_INDICES)
         inst->op = OP_DEBUG_DECLARE;
-    else if (number == NonSemanticShaderDebugInfo100DebugValue && inst->arg_count >= DECLARE_OPERANDS)
+    else if (number == DEBUG_VALUE && is_note && inst->arg_count > NOTE_SUBJECT)
         inst->op = OP_DEBUG_VALUE;
-    else if (number == NonSemanticShaderDebugInfo100DebugFunctionDefinition &&
-             inst->arg_count >= DEFINITION_OPERANDS)
+    else if (number == DEBUG_FUNCTION_DEFINITION && inst->arg_count >= DEFINITION_OPERANDS)
         inst->op = OP_DEBUG_DEFINITION;
     for (unsigned i = 0; op_is_debug(inst->op) && i < inst->arg_count; i++)
         m->slots[inst->args[i]].uses--;
@@ -73,6 +72,7 @@ static void read_phi(Reader *r, const uint32_t *words) {
     Ref load = hn_ir_emit(r->m, SpvOpLoad, read_type_id(r, words[1]), REFS(hn_read_phi_variable(r, words)));
     check_types(r, load);
     id_at(r, words[2])->flags &= (uint16_t) ~(FLAG_PINNED | FLAG_VOLATILE);
+    r->m->floats.has_strict_phis |= id_at(r, words[2])->has_fast_math;
     define_id(r, id_at(r, words[2]), load);
 }
 
@@ -80,6 +80,16 @@ static void read_phi(Reader *r, const uint32_t *words) {
 static bool has_ordering_operand(const Inst *inst) {
     return (inst->op == SpvOpLoad || inst->op == SpvOpStore) && inst->literal_count &&
            inst_literals(inst)[0] & ~(uint32_t)(SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask);
+}
+
+// The mask of image operands is an image instruction's one literal.
+static bool has_ordering_texel_operand(const Inst *inst) {
+    enum { ORDERING = SpvImageOperandsVolatileTexelMask | SpvImageOperandsMakeTexelVisibleMask };
+    bool is_image_access =
+        (inst->op >= SpvOpImageSampleImplicitLod && inst->op <= SpvOpImageWrite) ||
+        (inst->op >= SpvOpImageSparseSampleImplicitLod && inst->op <= SpvOpImageSparseRead) ||
+        inst->op == SpvOpImageSampleFootprintNV;
+    return is_image_access && inst->literal_count && inst_literals(inst)[0] & ORDERING;
 }
 
 static void read_instruction(Reader *r, const uint32_t *words, const Grammar *grammar) {
@@ -96,6 +106,8 @@ static void read_instruction(Reader *r, const uint32_t *words, const Grammar *gr
             recognise_debug(m, inst);
         if ((id && id->has_fast_math) || has_ordering_operand(inst))
             inst->flags |= FLAG_PINNED;
+        if (has_ordering_texel_operand(inst))
+            inst->flags |= FLAG_VOLATILE;
     }
     ir_link_before(m, m->cursor, ref, ref);
     if (id)

@@ -26,6 +26,12 @@ static void apply_default(Reader *r, EntryControls *entry, const uint32_t *opera
     entry->has_fast_math_default = true;
     Shape shape = type_shape(m, read_type_id(r, operands[0]));
     Ref mask = hn_read_operand(r, operands[1]);
+    // Rearranging without AllowTransform is a permission that has no flag.
+    uint64_t rearranging = ir_op(m, mask) == SpvOpConstant
+                               ? const_bits(m, mask) & (FAST_MATH_REASSOC | FAST_MATH_TRANSFORM)
+                               : FAST_MATH_REASSOC;
+    r->m->floats.defaults_are_unclear |= rearranging == FAST_MATH_REASSOC;
+    r->m->floats.has_default_mode = true;
     if (shape.base == BASE_FLOAT && ir_op(m, mask) == SpvOpConstant)
         entry->defaults[float_width_index(shape.bits)] =
             (uint16_t)hn_permissions_of_mask((uint32_t)const_bits(m, mask));
@@ -63,7 +69,7 @@ void hn_read_float_controls(Reader *r, const Words *offsets) {
     for (const EntryControls *entry = entries; entry < entries + count; entry++) {
         for (unsigned width = 0; width < FLOAT_WIDTH_COUNT; width++) {
             floats->defaults[width] &= entry->defaults[width];
-            floats->defaults_differ |= entry->defaults[width] != entries->defaults[width];
+            floats->defaults_are_unclear |= entry->defaults[width] != entries->defaults[width];
         }
         floats->round_to_zero |= entry->round_to_zero;
         floats->flush_to_zero |= entry->flush_to_zero;

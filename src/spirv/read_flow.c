@@ -460,6 +460,11 @@ static const uint32_t *read_parameters(Reader *r) {
         r->current = words;
         if (hn_read_place(r, words))
             continue;
+        // Debug information may declare a parameter before the first block.
+        if (opcode_of(words) == SpvOpExtInst) {
+            hn_read_code(r, words);
+            continue;
+        }
         r->last_variable = ir_next(m, r->last_variable);
         if (opcode_of(words) != SpvOpFunctionParameter || ir_op(m, r->last_variable) != OP_PHI ||
             ir_type(m, r->last_variable) != read_type_id(r, words[1]))

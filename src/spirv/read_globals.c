@@ -195,11 +195,14 @@ static bool is_width(uint32_t bits, uint32_t narrowest) {
 static bool type_is_well_formed(const Module *m, const Inst *type) {
     const uint32_t *literals = inst_literals(type);
     switch (type->op) {
-    case SpvOpTypeInt: return is_width(literals[0], 8) && literals[1] <= 1;
+    case SpvOpTypeInt:
+        return literals[1] <= 1 &&
+               (is_width(literals[0], 8) ||
+                (literals[0] && hn_has_capability(m, SpvCapabilityArbitraryPrecisionIntegersINTEL)));
     case SpvOpTypeFloat: return type->literal_count > 1 || is_width(literals[0], 16);
     case SpvOpTypeVector:
         return ir_op(m, type->args[0]) >= SpvOpTypeBool && ir_op(m, type->args[0]) <= SpvOpTypeFloat &&
-               literals[0] >= 2 && literals[0] <= UINT16_MAX;
+               literals[0] >= 1 && literals[0] <= UINT16_MAX;
     case SpvOpTypeMatrix:
         return ir_op(m, type->args[0]) == SpvOpTypeVector && literals[0] >= 2 && literals[0] <= 4;
     case SpvOpTypeArray:
@@ -270,11 +273,26 @@ static bool is_read_only(const Module *m, Ref variable) {
     }
 }
 
+static bool has_odd_width(const Module *m, Ref type) {
+    return ir_op(m, type) == SpvOpTypeInt && !type_shape(m, type).bits;
+}
+
+// Elsewhere a null number is the constant 0, but Vulkan lets shared memory start only from an OpConstantNull.
+static void keep_initializer_null(Module *m, Ref variable) {
+    if (ir_literals(m, variable)[0] != SpvStorageClassWorkgroup || !ir_at(m, variable)->arg_count)
+        return;
+    Ref null = hn_ir_intern(m, SpvOpConstantNull, ir_type(m, ir_arg(m, variable, 0)), NULL, 0, NULL, 0);
+    ir_at(m, variable)->args[0] = null;
+}
+
 static void read_value(Reader *r, const uint32_t *words) {
     Module *m = r->m;
     unsigned op = opcode_of(words);
     Ref ref;
-    if (op == SpvOpConstant || op == SpvOpConstantTrue || op == SpvOpConstantFalse) {
+    if (op == SpvOpConstant && has_odd_width(m, read_type_id(r, words[1]))) {
+        hn_fail(m->arena.failure, HONE_ERROR_UNSUPPORTED, "hone cannot hold an integer constant of %u bits",
+                ir_literals(m, read_type_id(r, words[1]))[0]);
+    } else if (op == SpvOpConstant || op == SpvOpConstantTrue || op == SpvOpConstantFalse) {
         ref = read_scalar_constant(r, words);
     } else if (op == SpvOpConstantNull) {
         ref = hn_const_null(m, read_type_id(r, words[1]));
@@ -285,7 +303,9 @@ static void read_value(Reader *r, const uint32_t *words) {
         check_types(r, ref);
         const Id *id = id_at(r, words[2]);
         bool is_derived = op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite;
-        if (is_derived ? !id->first_annotation
+        if (op == SpvOpVariable)
+            keep_initializer_null(m, ref);
+        if (is_derived ? !id->first_annotation && !id->flags
                        : (op == SpvOpConstantComposite || op == SpvOpUndef) && !(id->flags & FLAG_PINNED)) {
             ref = hn_ir_intern_made(m, ref);
         } else {
@@ -316,6 +336,11 @@ void hn_read_declaration(Reader *r, const uint32_t *words) {
         read_forward_pointer(r, words);
     } else if (op == SpvOpExtension || op == SpvOpExtInstImport) {
         Ref ref = hn_ir_intern_made(m, hn_read_carried(r, words));
+        // These came before the capabilities for the same.
+        if (op == SpvOpExtension && strcmp(ir_string(m, ref), "SPV_AMD_gpu_shader_half_float") == 0)
+            m->float_widths |= 16;
+        if (op == SpvOpExtension && strcmp(ir_string(m, ref), "SPV_AMD_gpu_shader_int16") == 0)
+            m->int_widths |= 16;
         m->has_debug_info |= op == SpvOpExtInstImport && ir_import_kind(m, ref) == IMPORT_DEBUG;
         if (grammar->has_result)
             define_id(r, id_at(r, words[1]), ref);

@@ -1,7 +1,6 @@
 // From ids to references, for any instruction that the grammar describes. SPIR-V lets a value be used
 // wherever its definition dominates; one that is used outside its arm is passed through a temporary here.
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-
+#include "ir/debug.h"
 #include "spirv/reader.h"
 
 enum { MAX_REMADE = 256 };
@@ -17,9 +16,10 @@ const bool *hn_read_classify(Reader *r, const uint32_t *words, unsigned first) {
     return walk.is_id;
 }
 
-// Images and logical pointers cannot pass through phis, so they are worked out again where they are needed.
+// Images, logical pointers and conversions with a rounding mode cannot pass through phis, so they are worked
+// out again where they are needed.
 static bool can_be_remade(const Module *m, const Inst *inst) {
-    if (type_is_plain(m, inst->type))
+    if (type_is_plain(m, inst->type) && !(inst->op == SpvOpFConvert && inst->flags & FLAG_PINNED))
         return false;
     if (inst->op == SpvOpLoad) {
         Ref pointer_type = ir_type(m, inst->args[0]);
@@ -34,6 +34,7 @@ static Ref through_temporary(Reader *r, Ref value) {
     if (!m->slots[value].b) {
         Ref variable = hn_ir_local(m, r->function, ir_type(m, value));
         ir_at(m, variable)->flags |= FLAG_TEMPORARY;
+        m->has_unwritable_phis |= hn_type_is_storage_only(m, ir_type(m, value));
         m->slots[value].b = variable;
         Ref cursor = m->cursor;
         m->cursor = ir_next(m, value);
@@ -124,6 +125,9 @@ static Ref read_ext_inst(Reader *r, const uint32_t *words) {
         hn_read_unknown(r, "GLSL.std.450 instruction", words[4]);
     if (kind == IMPORT_GLSL && count != glsl_grammar(words[4])->required)
         hn_read_invalid(r, "the operands do not fit the grammar");
+    DebugSet set = ir_at(m, import)->debug_set;
+    if (!hn_debug_layout_is_known(set, words[4]))
+        hn_read_unknown(r, "debug instruction", words[4]);
     Ref ref = hn_ir_new(m, opcode_of(words), read_type_id(r, words[1]), 1 + count, 1);
     Ref *args = ir_at(m, ref)->args;
     args[0] = import;
@@ -131,7 +135,9 @@ static Ref read_ext_inst(Reader *r, const uint32_t *words) {
     for (unsigned i = 0; i < count; i++) {
         uint32_t id = words[FIRST_OPERAND + i];
         args[1 + i] = NO_REF;
-        if (!r->function && !id_at(r, id)->ref)
+        if (kind == IMPORT_DEBUG && hn_debug_operand_is_literal(set, words[4], i))
+            args[1 + i] = hn_const_uint(m, id);
+        else if (!r->function && !id_at(r, id)->ref)
             VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){&args[1 + i], id});
         else
             args[1 + i] = read_operand(r, id);
@@ -213,10 +219,10 @@ static bool read_debug_place(Reader *r, const uint32_t *words) {
         ir_import_kind(r->m, import) != IMPORT_DEBUG)
         return false;
     switch (words[4]) {
-    case NonSemanticShaderDebugInfo100DebugLine: r->place.debug_line = read_marker(r, words); return true;
-    case NonSemanticShaderDebugInfo100DebugNoLine: r->place.debug_line = NO_REF; return true;
-    case NonSemanticShaderDebugInfo100DebugScope: r->place.scope = read_marker(r, words); return true;
-    case NonSemanticShaderDebugInfo100DebugNoScope: r->place.scope = NO_REF; return true;
+    case DEBUG_LINE: r->place.debug_line = read_marker(r, words); return true;
+    case DEBUG_NO_LINE: r->place.debug_line = NO_REF; return true;
+    case DEBUG_SCOPE: r->place.scope = read_marker(r, words); return true;
+    case DEBUG_NO_SCOPE: r->place.scope = NO_REF; return true;
     default: return false;
     }
 }

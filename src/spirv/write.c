@@ -42,7 +42,8 @@ static void need_operands(Writer *w, Ref ref) {
         id_of(w, inst->type);
     if (inst->op != SpvOpConstantComposite || !hn_is_written_as_null(m, inst))
         for (unsigned i = 0; i < inst->arg_count; i++)
-            id_of(w, inst->args[i]);
+            if (!m->has_debug_info || !hn_operand_is_weak(m, inst, i))
+                id_of(w, inst->args[i]);
     if (m->places.items[inst->place].line)
         id_of(w, ir_arg(m, m->places.items[inst->place].line, 0));
     for (uint32_t at = m->has_id_decorations ? ir_annotations(m, ref) : 0; at;
@@ -123,7 +124,7 @@ static bool is_needed(const Writer *w, Ref ref) {
 static void write_declarations(Writer *w) {
     const Module *m = w->m;
     w->written_place = (Place){0};
-    w->has_sampled_images = false;
+    w->has_deferred = false;
     for (uint32_t i = 0; i < m->globals.count; i++) {
         Ref ref = m->globals.items[i];
         if (!is_needed(w, ref))
@@ -137,16 +138,6 @@ static void write_declarations(Writer *w) {
             write_entry_point(w, inst);
         else
             hn_write_inst(w, ref);
-    }
-}
-
-static void write_trimmed_capabilities(Writer *w) {
-    const Module *m = w->m;
-    w->out = &w->sections[SECTION_CAPABILITIES];
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const Inst *inst = ir_at(m, m->globals.items[i]);
-        if (inst->op == SpvOpCapability && hn_capability_is_needed(w, inst->args[0]))
-            hn_write_inst(w, m->globals.items[i]);
     }
 }
 
@@ -184,6 +175,6 @@ void hn_spirv_write(Module *m, hone_buffer *out) {
     find_what_is_needed(&w);
     write_declarations(&w);
     if (m->trims_interface)
-        write_trimmed_capabilities(&w);
+        hn_write_trimmed_capabilities(&w);
     join_sections(&w, out);
 }

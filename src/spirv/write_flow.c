@@ -1,5 +1,5 @@
 // From nested constructs to SPIR-V's blocks, with as few of them as will do: an empty arm is a branch to the
-// merge block, `if (c) break` needs no merge instruction, and a loop's last block is its continue target.
+// merge block, and `if (c) break` needs no merge instruction.
 // A label's slot `a` lists the edges that reach it.
 #include "spirv/writer.h"
 
@@ -22,7 +22,7 @@ typedef struct Flow {
     Ref function_end;
     VECTOR(Edge) edges;
     VECTOR(Loop) loops;
-    bool in_merge_block;
+    uint32_t spare_block_end; // where the output ended when the block after a guard began
 } Flow;
 
 enum { LOOP_PHI_WORDS = 7 };
@@ -32,7 +32,6 @@ static void start_block(Flow *f, uint32_t label) {
     *put(w, SpvOpLabel, 1) = w->block = label;
     w->place = 0;
     w->written_place = (Place){0};
-    f->in_merge_block = false;
 }
 
 static bool in_loop_header(const Flow *f) {
@@ -79,15 +78,18 @@ static bool is_repeat(const Flow *f, Ref exit) {
     return f->loops.count && exit_target(f->m, exit) == ir_next(f->m, VECTOR_LAST(f->loops).head);
 }
 
-// Makes the block that ends in `exit` fit to be the loop's back edge, and completes the header's phis.
+static void write_latch(Flow *f) {
+    if (f->w->out->count != f->spare_block_end)
+        split_block(f);
+    Loop *loop = &VECTOR_LAST(f->loops);
+    if (!loop->continue_target)
+        loop->continue_target = f->w->block;
+}
+
+// Completes the header's phis.
 static void prepare_repeat(Flow *f, Ref exit) {
     Writer *w = f->w;
-    Loop *loop = &VECTOR_LAST(f->loops);
-    if (!loop->continue_target) {
-        if (f->in_merge_block)
-            split_block(f);
-        loop->continue_target = w->block;
-    }
+    const Loop *loop = &VECTOR_LAST(f->loops);
     const Inst *inst = ir_at(f->m, exit);
     for (unsigned i = 0; i < inst->arg_count; i++) {
         uint32_t *phi_end = w->out->items + loop->first_phi_at + (size_t)(i + 1) * LOOP_PHI_WORDS;
@@ -134,6 +136,7 @@ static Ref write_guard(Flow *f, Ref head, Ref leaving) {
     if (ends_arm)
         return next;
     start_block(f, staying);
+    f->spare_block_end = w->out->count;
     return end;
 }
 
@@ -142,11 +145,12 @@ static uint32_t arm_target(Flow *f, Ref arm, Ref end) {
     const Module *m = f->m;
     bool is_skipped = arm_is_empty(m, arm) && is_exit_to(m, arm_terminator(m, arm), end) &&
                       !is_exit_to(m, ir_prev(m, arm), arm);
+    // For GLSL ES 1.00, SPIRV-Cross cannot print a case that is the merge block.
+    if (ir_op(m, label_head(m, end)) == OP_SWITCH && !ir_literals(m, arm)[ARM_IS_DEFAULT])
+        is_skipped = false;
     // One block can give a merge block's phis only one set of values.
     if (is_skipped && !m->slots[end].a)
         return add_edge(f, end, arm_terminator(m, arm));
-    if (is_skipped && ir_op(m, ir_next(m, end)) != OP_PHI && ir_op(m, label_head(m, end)) == OP_SWITCH)
-        return id_of(f->w, end);
     m->slots[arm].a = 0;
     return add_edge(f, arm, arm);
 }
@@ -192,6 +196,12 @@ static void write_switch(Flow *f, Ref head) {
     }
 }
 
+static void require_writable(const Module *m, Ref phi) {
+    if (m->has_unwritable_phis && hn_type_is_storage_only(m, ir_type(m, phi)))
+        hn_fail(m->arena.failure, HONE_ERROR_UNSUPPORTED,
+                "hone cannot write this control flow without a phi of a type that may only be stored");
+}
+
 // Returns the last phi, or else the arm.
 static Ref write_loop(Flow *f, Ref head) {
     const Module *m = f->m;
@@ -205,12 +215,13 @@ static Ref write_loop(Flow *f, Ref head) {
     const Ref *initial = ir_at(m, arm)->args;
     Ref last = arm;
     FOR_EACH_PHI (m, phi, arm) {
+        require_writable(m, phi);
         uint32_t *words = put(w, SpvOpPhi, LOOP_PHI_WORDS - 1);
         words[0] = id_of(w, ir_type(m, phi));
         words[1] = id_of(w, phi);
         words[2] = id_of(w, *initial++);
         words[3] = before;
-        hn_write_annotations(w, last = phi);
+        hn_write_phi_annotations(w, last = phi);
     }
     return last;
 }
@@ -238,6 +249,7 @@ static void write_phi(Flow *f, Ref phi, unsigned index, uint32_t first_edge) {
         w->ids[phi] = first_value;
         return;
     }
+    require_writable(m, phi);
     uint32_t *words = put(w, SpvOpPhi, 2 + 2 * edge_count);
     words[0] = id_of(w, ir_type(m, phi));
     words[1] = id_of(w, phi);
@@ -245,7 +257,7 @@ static void write_phi(Flow *f, Ref phi, unsigned index, uint32_t first_edge) {
         words[2 * edge_count] = id_of(w, edge_at(f, at)->args[index]);
         words[2 * edge_count + 1] = edge_at(f, at)->block;
     }
-    hn_write_annotations(w, phi);
+    hn_write_phi_annotations(w, phi);
 }
 
 // Returns the last phi, or else the label.
@@ -266,9 +278,7 @@ static Ref write_end(Flow *f, Ref end) {
     } else if (op == OP_BLOCK) {
         VECTOR_LAST(f->loops).continue_target = id_of(f->w, end);
     }
-    Ref last = write_label(f, end);
-    f->in_merge_block = true;
-    return last;
+    return write_label(f, end);
 }
 
 // Writes `ref`, and maybe more; returns the last instruction that is done with.
@@ -279,6 +289,13 @@ static Ref write_step(Flow *f, Ref ref) {
         return write_end(f, ref);
     if (inst->op == OP_ARM)
         return f->w->ids[ref] ? write_label(f, ref) : arm_terminator(m, ref);
+    if (inst->op == OP_LATCH) {
+        write_latch(f);
+        return ref;
+    }
+    // The markers of a place do not reach into the next block.
+    if (in_loop_header(f) && inst->op != OP_EXIT && inst_is_terminator(m, inst))
+        split_block(f);
     write_place(f->w, ref);
     switch (inst->op) {
     case OP_IF: {
@@ -292,10 +309,7 @@ static Ref write_step(Flow *f, Ref ref) {
     case OP_LOOP: return write_loop(f, ref);
     case OP_BLOCK: m->slots[head_end(m, ref)].a = 0; return ir_next(m, ref);
     case OP_EXIT: write_exit(f, ref); break;
-    default:
-        if (in_loop_header(f) && inst_is_terminator(m, inst))
-            split_block(f);
-        hn_write_inst(f->w, ref);
+    default: hn_write_inst(f->w, ref);
     }
     return ref;
 }

@@ -35,7 +35,7 @@ static void write_all_annotations(Writer *w, Ref ref) {
         decorate(w, id, SpvDecorationRelaxedPrecision);
     if (flags & FLAG_NON_UNIFORM)
         decorate(w, id, SpvDecorationNonUniform);
-    if (flags & FLAG_PRECISE)
+    if (flags & FLAG_PRECISE && !m->floats.has_default_mode)
         decorate(w, id, SpvDecorationNoContraction);
 }
 
@@ -48,14 +48,7 @@ void hn_write_annotations(Writer *w, Ref ref) {
     write_annotations(w, ref);
 }
 
-static void write_permissions(Writer *w, Ref ref) {
-    const Module *m = w->m;
-    unsigned flags = ir_at(m, ref)->flags;
-    bool is_float = ir_shape(m, ref).base == BASE_FLOAT || ir_shape(m, ir_arg(m, ref, 0)).base == BASE_FLOAT;
-    bool is_default =
-        !m->floats.defaults_differ && (flags & FLAG_PERMISSIONS) == hn_default_permissions(m, ref);
-    if (!is_float || is_default || flags & FLAG_PRECISE)
-        return;
+static void write_fast_math(Writer *w, Ref ref, unsigned flags) {
     uint32_t *words = put_in(w, &w->sections[SECTION_DECORATIONS], SpvOpDecorate, 3);
     words[0] = w->ids[ref];
     words[1] = SpvDecorationFPFastMathMode;
@@ -65,6 +58,22 @@ static void write_permissions(Writer *w, Ref ref) {
                (flags & FLAG_RECIP ? SpvFPFastMathModeAllowRecipMask : 0) |
                (flags & FLAG_CONTRACT ? FAST_MATH_CONTRACT : 0) |
                (flags & FLAG_CONTRACT && flags & FLAG_REASSOC ? FAST_MATH_REASSOC | FAST_MATH_TRANSFORM : 0);
+}
+
+static void write_permissions(Writer *w, Ref ref) {
+    const Module *m = w->m;
+    unsigned flags = ir_at(m, ref)->flags;
+    bool is_float = ir_shape(m, ref).base == BASE_FLOAT || ir_shape(m, ir_arg(m, ref, 0)).base == BASE_FLOAT;
+    bool is_default =
+        !m->floats.defaults_are_unclear && (flags & FLAG_PERMISSIONS) == hn_default_permissions(m, ref);
+    if (is_float && !is_default && (!(flags & FLAG_PRECISE) || m->floats.has_default_mode))
+        write_fast_math(w, ref, flags);
+}
+
+void hn_write_phi_annotations(Writer *w, Ref phi) {
+    write_annotations(w, phi);
+    if (w->m->floats.has_strict_phis && ir_shape(w->m, phi).base == BASE_FLOAT)
+        write_fast_math(w, phi, 0);
 }
 
 static void write_alu(Writer *w, Ref ref) {
@@ -89,17 +98,6 @@ static void write_alu(Writer *w, Ref ref) {
         words[i] = id_of(w, inst->args[i]);
     if (w->has_fast_math)
         write_permissions(w, ref);
-}
-
-static void write_ext_inst(Writer *w, const Inst *inst, uint32_t id) {
-    unsigned op = op_is_debug(inst->op) ? SpvOpExtInst : inst->op;
-    uint32_t *words = put(w, op, 3U + inst->arg_count);
-    words[0] = id_of(w, inst->type);
-    words[1] = id;
-    words[2] = id_of(w, inst->args[0]);
-    words[3] = inst_literals(inst)[0];
-    for (unsigned i = 1; i < inst->arg_count; i++)
-        words[3 + i] = id_of(w, inst->args[i]);
 }
 
 static void write_scalar_constant(Writer *w, Ref ref) {
@@ -165,12 +163,13 @@ static inline void write_carried(Writer *w, Ref ref) {
         literals[i] = args[arg_count + i];
 }
 
-// SPIR-V wants an OpSampledImage in the block that uses it. Its slot `b` is the block that has it last.
-static void write_sampled_images(Writer *w, const Inst *user) {
+// Slot `b` of a value that is bound to its block is the block that has it last.
+void hn_write_deferred_operands(Writer *w, const Inst *user) {
     const Module *m = w->m;
     for (unsigned i = 0; i < user->arg_count; i++) {
         Ref arg = user->args[i];
-        if (ir_op(m, arg) == SpvOpSampledImage && m->slots[arg].b != w->block) {
+        if (ir_is_bound_to_block(m, ir_at(m, arg)) && m->slots[arg].b != w->block) {
+            hn_write_deferred_operands(w, ir_at(m, arg));
             m->slots[arg].b = w->block;
             w->ids[arg] = 0;
             write_carried(w, arg);
@@ -184,20 +183,20 @@ void hn_write_inst(Writer *w, Ref ref) {
     const Inst *inst = ir_at(m, ref);
     if (op_is_alu(inst->op)) {
         write_alu(w, ref);
-    } else if (inst->op == SpvOpSampledImage) {
+    } else if (ir_is_bound_to_block(m, inst)) {
         m->slots[ref].b = 0;
-        w->has_sampled_images = true;
+        w->has_deferred = true;
         return;
     } else if (inst->op == SpvOpConstant) {
         write_scalar_constant(w, ref);
     } else if (inst->op == SpvOpConstantComposite && hn_is_written_as_null(m, inst)) {
         put_words(w, SpvOpConstantNull, REFS(w->ids[inst->type], w->ids[ref]));
     } else {
-        if (w->has_sampled_images)
-            write_sampled_images(w, inst);
+        if (w->has_deferred)
+            hn_write_deferred_operands(w, inst);
         if (inst->op == SpvOpExtInst || inst->op == OPCODE_EXT_INST_WITH_FORWARD_REFS ||
             op_is_debug(inst->op))
-            write_ext_inst(w, inst, id_of(w, ref));
+            hn_write_ext_inst(w, inst, id_of(w, ref));
         else
             write_carried(w, ref);
     }
@@ -212,18 +211,4 @@ void hn_write_line(Writer *w, Ref line) {
         write_carried(w, line);
     else
         put(w, SpvOpNoLine, 0);
-}
-
-// What hone made up has no place of its own, and simply stays in that of the code before it.
-void hn_write_new_place(Writer *w, uint32_t place) {
-    const Module *m = w->m;
-    Place wanted = m->places.items[place];
-    Place *written = &w->written_place;
-    w->place = place;
-    if (wanted.scope && wanted.scope != written->scope)
-        write_ext_inst(w, ir_at(m, written->scope = wanted.scope), w->bound++);
-    if (wanted.debug_line && wanted.debug_line != written->debug_line)
-        write_ext_inst(w, ir_at(m, written->debug_line = wanted.debug_line), w->bound++);
-    if (wanted.line)
-        hn_write_line(w, wanted.line);
 }

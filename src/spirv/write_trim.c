@@ -40,7 +40,7 @@ static bool has_code(const Writer *w, unsigned first_op, unsigned last_op) {
     return has_inst(&w->sections[SECTION_FUNCTIONS], first_op, last_op, 0, 0);
 }
 
-bool hn_capability_is_needed(const Writer *w, uint32_t capability) {
+static bool is_needed(const Writer *w, uint32_t capability) {
     switch (capability) {
     case SpvCapabilityFloat16: return has_scalar(w, SpvOpTypeFloat, 16);
     case SpvCapabilityFloat64: return has_scalar(w, SpvOpTypeFloat, 64);
@@ -71,4 +71,20 @@ bool hn_capability_is_needed(const Writer *w, uint32_t capability) {
     case SpvCapabilityShaderClockKHR: return has_code(w, SpvOpReadClockKHR, SpvOpReadClockKHR);
     default: return true;
     }
+}
+
+void hn_write_trimmed_capabilities(Writer *w) {
+    const Module *m = w->m;
+    w->out = &w->sections[SECTION_CAPABILITIES];
+    bool drops_any = false;
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        const Inst *inst = ir_at(m, m->globals.items[i]);
+        if (inst->op == SpvOpCapability && is_needed(w, inst->args[0]))
+            hn_write_inst(w, m->globals.items[i]);
+        else
+            drops_any |= inst->op == SpvOpCapability;
+    }
+    // One that has gone may have been all that implied it.
+    if (drops_any && !hn_has_capability(m, SpvCapabilityShader))
+        *put(w, SpvOpCapability, 1) = SpvCapabilityShader;
 }

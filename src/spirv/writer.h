@@ -36,7 +36,7 @@ typedef struct Writer {
     VECTOR(bool) is_id;
     Ref glsl;
     bool has_fast_math; // FPFastMathMode may be written
-    bool has_sampled_images;
+    bool has_deferred;  // it has put off a value that is bound to its block
 
     uint32_t block; // the label of the one being written
     uint32_t place;
@@ -76,6 +76,9 @@ static inline void put_words(Writer *w, unsigned op, const uint32_t *operands, s
 // Any instruction but those of ir/control.h, with its names and decorations.
 void hn_write_inst(Writer *w, Ref ref);
 void hn_write_annotations(Writer *w, Ref ref);
+// Writes those of the operands that have to be made in this block.
+void hn_write_deferred_operands(Writer *w, const Inst *user);
+void hn_write_phi_annotations(Writer *w, Ref phi);
 void hn_write_line(Writer *w, Ref line);
 void hn_write_new_place(Writer *w, uint32_t place);
 // Of an OpConstantComposite.
@@ -86,12 +89,18 @@ static inline void write_place(Writer *w, Ref ref) {
         hn_write_new_place(w, ir_at(w->m, ref)->place);
 }
 
+// write_debug.c
+// Whether the operand of an extended instruction needs no id: it is written as a literal, or it is a function
+// or variable that debug information names only if something else needs it.
+bool hn_operand_is_weak(const Module *m, const Inst *inst, unsigned operand);
+void hn_write_ext_inst(Writer *w, const Inst *inst, uint32_t id);
+
 // write_flow.c
 void hn_write_function(Writer *w, Ref function);
 
 // write_trim.c
 bool hn_forces_sample_shading(const Module *m, Ref input);
-// Whether what has been written calls for the capability, or hone cannot tell.
-bool hn_capability_is_needed(const Writer *w, uint32_t capability);
+// Once all else has been written.
+void hn_write_trimmed_capabilities(Writer *w);
 
 #endif

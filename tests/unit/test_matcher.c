@@ -94,8 +94,11 @@ static const Case cases[] = {
      .root_lacks = FLAG_IN_DOMAIN, .result_has = FLAG_IN_DOMAIN},
     {REASSOCIATE, .fires = true, .root_has = FLAG_RELAXED, .result_lacks = FLAG_RELAXED},
     {REASSOCIATE, .fires = true, .inner_has = FLAG_RELAXED, .result_lacks = FLAG_RELAXED},
-    {REASSOCIATE, .fires = true, .root_has = FLAG_RELAXED, .inner_has = FLAG_RELAXED,
-     .result_has = FLAG_RELAXED},
+    {REASSOCIATE, .fires = false, .root_has = FLAG_RELAXED, .inner_has = FLAG_RELAXED},
+    {"fadd(a, fneg(b)) -> fsub(a, b)", "fadd(fneg(b@32), a)", .fires = true, .root_has = FLAG_RELAXED,
+     .inner_has = FLAG_RELAXED, .result_has = FLAG_RELAXED},
+    {"fadd(a, fneg(b)) -> f2f32(fsub(f2f64(a), f2f64(b)))", "fadd(fneg(b@32), a)", .fires = false,
+     .root_has = FLAG_RELAXED, .inner_has = FLAG_RELAXED},
     {MERGE_SHIFTS, .fires = true, .root_has = FLAG_NON_UNIFORM, .result_has = FLAG_NON_UNIFORM},
 
     // Types that the module lacks, or may only store

@@ -65,6 +65,24 @@ static void leave_unresolved(Sample *s) {
     hn_ir_replace(s->m, s->sum, ir_arg(s->m, s->sum, 0));
 }
 
+static void compute_in_stored_type(Sample *s) {
+    s->m->int_widths = 32;
+    Ref narrow = hn_const_scalar(s->m, hn_type_numeric(s->m, BASE_UINT, 16, 1), 1);
+    s->m->cursor = s->sum;
+    hn_ir_alu(s->m, ALU_U2U32, ir_type(s->m, s->sum), 0, &narrow);
+}
+
+static void use_rounded_conversion(Sample *s) {
+    Module *m = s->m;
+    m->cursor = s->sum;
+    Ref half = hn_type_numeric(m, BASE_FLOAT, 16, 1);
+    Ref narrow = hn_ir_emit(m, SpvOpFConvert, half, REFS(hn_undef(m, hn_type_numeric(m, BASE_FLOAT, 32, 1))));
+    hn_annotate(m, narrow,
+                (const uint32_t[]){4 << SpvWordCountShift | SpvOpDecorate, 0, SpvDecorationFPRoundingMode,
+                                   SpvFPRoundingModeRTZ});
+    hn_ir_alu(m, ALU_FNEG, half, 0, &narrow);
+}
+
 static void test_each_broken_invariant_is_named(void **state) {
     (void)state;
     static const struct {
@@ -78,6 +96,8 @@ static void test_each_broken_invariant_is_named(void **state) {
         {drop_terminator, "has no terminator"},
         {jump_backward, "cannot be reached"},
         {leave_unresolved, "has been replaced"},
+        {compute_in_stored_type, "may only be stored"},
+        {use_rounded_conversion, "rounding mode"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Sample sample = {.damage = cases[i].damage};

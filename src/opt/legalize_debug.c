@@ -1,0 +1,50 @@
+// Brings a function's debug instructions within what their sets allow, and within what the writer writes.
+#include "ir/debug.h"
+#include "opt/passes.h"
+
+static bool is_parameter(const Module *m, Ref function, Ref value) {
+    FOR_EACH_PHI (m, parameter, ir_next(m, function))
+        if (parameter == value)
+            return true;
+    return false;
+}
+
+static bool can_be_written(const Module *m, Ref function, const Inst *note) {
+    DebugSet set = ir_at(m, note->args[NOTE_SET])->debug_set;
+    if (note->op == OP_DEBUG_VALUE) // the first set's does not name a variable
+        return set != DEBUG_SET_FIRST;
+    Ref subject = note->args[NOTE_SUBJECT];
+    return (ir_op(m, subject) == SpvOpVariable || is_parameter(m, function, subject)) &&
+           (set == DEBUG_SET_SHADER || note->arg_count == NOTE_INDICES);
+}
+
+// The writer makes no block for an arm that holds only notes.
+static void retract_notes(Module *m, Ref arm) {
+    while (op_is_debug(ir_op(m, ir_next(m, arm))))
+        hn_debug_retract(m, ir_next(m, arm), label_head(m, arm));
+}
+
+static void move_to_entry_block(Module *m, Ref function, Ref definition) {
+    ir_unlink(m, definition, definition);
+    Ref position = after_phis(m, ir_next(m, function));
+    while (ir_op(m, position) == SpvOpVariable)
+        position = ir_next(m, position);
+    ir_link_before(m, position, definition, definition);
+}
+
+void hn_legalize_debug(Module *m, Ref function) {
+    Words arms = {0};
+    FOR_EACH_INST (m, ref, function) {
+        const Inst *inst = ir_at(m, ref);
+        if (inst->op == OP_DEBUG_DEFINITION)
+            move_to_entry_block(m, function, ref);
+        else if (op_is_debug(inst->op) && !can_be_written(m, function, inst))
+            ir_unlink(m, ref, ref);
+        else if (inst->op == OP_ARM && ir_at(m, label_head(m, ref))->arg_count &&
+                 label_head(m, ref) != function)
+            VECTOR_PUSH(&m->scratch, arms, ref);
+    }
+    for (uint32_t i = 0; i < arms.count; i++)
+        if (arm_is_empty(m, arms.items[i]))
+            retract_notes(m, arms.items[i]);
+}
