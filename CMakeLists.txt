@@ -49,7 +49,7 @@ include_directories(SYSTEM ${PROJECT_BINARY_DIR}/khronos)
 function(hone_sources variable)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
   list(TRANSFORM ARGN APPEND /*.c)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -59,8 +59,8 @@ hone_sources(library_sources base lang ir opt spirv api)
 # To keep the library under 1 MB, what runs rarely is built to be small. The rest has loops of a few trips,
 # which vectorising only makes longer.
 file(GLOB rarely_run src/lang/op*.c src/lang/rule*.c src/lang/match_*.c src/lang/lexer.c src/ir/print*.c
-     src/api/builder_[fim]*.c src/api/rules.c src/spirv/sniff.c src/spirv/write_trim.c src/opt/scalarize.c
-     src/opt/widen_booleans.c)
+     src/api/builder_[fim]*.c src/api/rules.c src/spirv/sniff.c src/spirv/write_trim.c src/opt/lower/scalarize.c
+     src/opt/rules/widen_booleans.c)
 set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 set_source_files_properties(${rarely_run} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 add_library(hone_static STATIC ${library_sources} ${generated_sources})

@@ -4,7 +4,7 @@
 
 #include "generated/alu_ops.h"
 #include "ir/control.h"
-#include "opt/match.h"
+#include "opt/rules/match.h"
 #include "support/measure.h"
 
 enum { INSTRUCTIONS = 1000, REPEATS = 200, ROUNDS = 9 };

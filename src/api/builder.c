@@ -6,7 +6,7 @@
 
 #include "ir/grammar.h"
 #include "lang/op_set.h"
-#include "opt/user_rules.h"
+#include "opt/rules/user_rules.h"
 
 void hn_misuse(hone_builder *b, const char *format, ...) {
     char cause[sizeof(hone_message)];

@@ -3,7 +3,7 @@
 #include "base/float_env.h"
 #include "ir/print.h"
 #include "opt/passes.h"
-#include "opt/user_rules.h"
+#include "opt/rules/user_rules.h"
 #include "spirv/spirv.h"
 
 typedef struct Job {

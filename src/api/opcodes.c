@@ -3,7 +3,7 @@
 
 #include "base/float_env.h"
 #include "ir/grammar.h"
-#include "opt/user_rules.h"
+#include "opt/rules/user_rules.h"
 
 _Static_assert((int)HONE_OP_COMMUTATIVE == OP_COMMUTATIVE && (int)HONE_OP_ASSOCIATIVE == OP_ASSOCIATIVE &&
                    (int)HONE_OP_SELECTION == OP_SELECTION && (int)HONE_OP_DERIVATIVE == OP_DERIVATIVE &&

@@ -2,7 +2,7 @@
 #include "hone/rules.h"
 
 #include "base/float_env.h"
-#include "opt/user_rules.h"
+#include "opt/rules/user_rules.h"
 
 typedef struct Change {
     hone_rules *rules;

@@ -2,8 +2,8 @@
 #include "api/operands.h"
 #include "hone/ir.h"
 #include "ir/grammar.h"
+#include "opt/lower/scalarize.h"
 #include "opt/passes.h"
-#include "opt/scalarize.h"
 
 _Static_assert((int)HONE_FAST_FLOAT == FLAG_PERMISSIONS && (int)HONE_NNAN == FLAG_NNAN &&
                    (int)HONE_NINF == FLAG_NINF && (int)HONE_NSZ == FLAG_NSZ &&

@@ -130,7 +130,7 @@ typedef struct FloatControls {
 // The oldest GLSL that has the module's operations. Translators print for old phones and for WebGL.
 typedef enum Dialect { DIALECT_UNKNOWN, DIALECT_ES_100, DIALECT_ES_300, DIALECT_FULL } Dialect;
 
-// What opt/stand_in.c has found out so far.
+// What opt/analysis/stand_in.c has found out so far.
 typedef struct Translation {
     Dialect dialect;
     uint32_t globals_seen;
@@ -178,7 +178,8 @@ struct hone_module {
     // A value that may only be stored leaves its arm. Its phis have that one value, and must keep it so.
     bool has_unwritable_phis;
     bool is_specialized;
-    bool is_tidy; // there are no temporaries, and control flow is as opt/tidy.c leaves it; builders clear it
+    bool is_tidy; // there are no temporaries, and control flow is as opt/flow/tidy.c leaves it; builders
+                  // clear it
     uint32_t builder_count; // while it has any, its values may be out of scope
     bool is_spoilt;         // by a change that failed midway
     bool trims_interface;   // the writer leaves out unused resources, inputs and capabilities

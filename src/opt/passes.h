@@ -1,5 +1,5 @@
 // The passes. Each works on one function, leaves it valid, and says whether it changed anything that another
-// pass could build on. opt/pipeline.c puts them in order.
+// pass could build on. opt/pipeline/pipeline.c puts them in order.
 #ifndef HONE_OPT_PASSES_H
 #define HONE_OPT_PASSES_H
 

@@ -3,7 +3,7 @@
 #include "cli/files.h"
 #include "fuzz.h"
 #include "hone/rules.h"
-#include "opt/user_rules.h"
+#include "opt/rules/user_rules.h"
 
 // Parsing the built-in opcodes for each input would take nearly all of the time. The vectors that are lent
 // are full, so adding to one copies it.

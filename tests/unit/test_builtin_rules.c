@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "lang/op_set.h"
-#include "opt/match.h"
+#include "opt/rules/match.h"
 #include "pattern_program.h"
 #include "sample_values.h"
 

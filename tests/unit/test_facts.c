@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "generated/alu_ops.h"
-#include "opt/facts.h"
+#include "opt/analysis/facts.h"
 #include "sample_values.h"
 
 enum { TRIALS = 1500, SET_SIZE = 3 };

@@ -9,8 +9,8 @@
 #include <cmocka.h>
 
 #include "hone/rules.h"
-#include "opt/match.h"
-#include "opt/user_rules.h"
+#include "opt/rules/match.h"
+#include "opt/rules/user_rules.h"
 #include "pattern_program.h"
 
 typedef struct Case {

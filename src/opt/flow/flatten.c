@@ -1,0 +1,177 @@
+// Turns an if whose arms are cheap and harmless into selects, and an if that only holds another into one.
+#include "generated/alu_ops.h"
+#include "ir/debug.h"
+#include "opt/analysis/pointers.h"
+#include "opt/passes.h"
+
+// What may be run for nothing, in plain ALU instructions. Drivers flatten about as much themselves.
+enum { BUDGET = 8, BUDGET_IF_ASKED = 64, COSTLY = 4, NEVER = 1000, MAX_SELECTS = 8 };
+
+static bool is_nonzero_and_not_minus_one(const Module *m, Ref value) {
+    uint64_t lanes[MAX_COMPONENTS];
+    Shape shape = ir_shape(m, value);
+    bool holds = hn_const_lanes(m, value, lanes);
+    for (unsigned i = 0; holds && i < shape.components; i++)
+        holds = lanes[i] && lanes[i] != width_mask(shape.bits);
+    return holds;
+}
+
+static unsigned alu_cost(const Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    switch (hn_native_form(m, ref)) {
+    case SpvOpUDiv:
+    case SpvOpSDiv:
+    case SpvOpUMod:
+    case SpvOpSMod:
+    case SpvOpSRem: return is_nonzero_and_not_minus_one(m, inst->args[1]) ? COSTLY : NEVER;
+    case SpvOpFDiv:
+    case SpvOpFMod:
+    case SpvOpFRem: return COSTLY;
+    default:
+        if (inst_effect(m, inst) != EFFECT_PURE)
+            return NEVER;
+        return hn_native_form(m, ref) & GLSL_FORM && ir_shape(m, ref).base == BASE_FLOAT ? COSTLY : 1;
+    }
+}
+
+// A descriptor that no invocation uses need not be valid, so only memory that needs none is always there.
+static bool is_always_there(const Module *m, Ref pointer) {
+    Address address = address_of(m, pointer);
+    if (ir_op(m, address.root) != SpvOpVariable || ir_has(m, address.root, FLAG_VOLATILE) ||
+        (address.count && !hn_chain_is_fixed(m, pointer, 1, address.count + 1)))
+        return false;
+    uint32_t storage_class = ir_literals(m, address.root)[0];
+    return storage_class == SpvStorageClassInput || storage_class == SpvStorageClassPushConstant ||
+           storage_class == SpvStorageClassFunction || storage_class == SpvStorageClassPrivate;
+}
+
+static unsigned cost_of(const Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    if (op_is_alu(inst->op))
+        return alu_cost(m, ref);
+    if (op_is_debug(inst->op))
+        return 0;
+    if (inst->flags & FLAG_PINNED || op_is_control(inst->op))
+        return NEVER;
+    if (op_is_chain(inst->op))
+        return is_always_there(m, ref) ? 0 : NEVER;
+    if (inst->op == SpvOpLoad)
+        return is_always_there(m, inst->args[0]) ? 1 : NEVER;
+    if (inst_effect(m, inst) != EFFECT_PURE || !type_shape(m, inst->type).bits)
+        return NEVER;
+    return inst->op == SpvOpExtInst ? COSTLY : inst->op == SpvOpCompositeExtract ? 0 : 1;
+}
+
+// Passes over what can be speculated within the budget, and returns the first instruction that cannot.
+static Ref spend(const Module *m, Ref ref, unsigned *budget) {
+    for (unsigned cost = cost_of(m, ref); cost <= *budget; cost = cost_of(m, ref)) {
+        *budget -= cost;
+        ref = ir_next(m, ref);
+    }
+    return ref;
+}
+
+// Moves the instructions of the arm that come before `stop` to before its head.
+static void speculate(Module *m, Ref arm, Ref stop) {
+    for (Ref ref = ir_next(m, arm); ref != stop; ref = ir_next(m, arm)) {
+        if (op_is_debug(ir_op(m, ref))) {
+            hn_debug_retract(m, ref, label_head(m, arm));
+        } else {
+            ir_unlink(m, ref, ref);
+            ir_link_before(m, label_head(m, arm), ref, ref);
+        }
+    }
+}
+
+static Ref emit_select(Module *m, Ref condition, Ref when_true, Ref when_false, unsigned flags) {
+    const Ref sources[] = {hn_ir_splat(m, condition, ir_shape(m, when_true).components), when_true,
+                           when_false};
+    Ref select = hn_ir_alu(m, ALU_BCSEL, ir_type(m, when_true), FLAG_IN_DOMAIN | flags, sources);
+    if (!m->floats.has_strict_phis)
+        ir_at(m, select)->flags |= (uint16_t)hn_default_permissions(m, select);
+    return select;
+}
+
+static unsigned budget_of(const Module *m, Ref head) {
+    return head_control(m, head) & SpvSelectionControlFlattenMask ? BUDGET_IF_ASKED : BUDGET;
+}
+
+static bool may_flatten(const Module *m, Ref head) {
+    return ir_op(m, head) == OP_IF && !(head_control(m, head) & SpvSelectionControlDontFlattenMask);
+}
+
+static bool to_selects(Module *m, Ref head) {
+    Ref end = head_end(m, head);
+    unsigned budget = budget_of(m, head);
+    FOR_EACH_ARM (m, arm, head)
+        if (!is_exit_to(m, spend(m, ir_next(m, arm), &budget), end))
+            return false;
+    unsigned count = 0;
+    FOR_EACH_PHI (m, phi, end)
+        if (!ir_shape(m, phi).bits || !type_is_plain(m, ir_type(m, phi)) || ++count > MAX_SELECTS)
+            return false;
+    FOR_EACH_ARM (m, arm, head)
+        speculate(m, arm, arm_terminator(m, arm));
+    const Ref *when_true = ir_at(m, arm_terminator(m, ir_next(m, head)))->args;
+    const Ref *when_false = ir_at(m, ir_prev(m, end))->args;
+    ir_set_cursor(m, head);
+    FOR_EACH_PHI (m, phi, end)
+        hn_ir_replace(m, phi,
+                      emit_select(m, ir_arg(m, head, 0), *when_true++, *when_false++,
+                                  ir_at(m, phi)->flags & FLAG_RELAXED));
+    ir_unlink(m, head, end);
+    return true;
+}
+
+// The exit of the if's second arm, if that arm does nothing.
+static Ref idle_else(const Module *m, Ref head) {
+    Ref end = head_end(m, head);
+    return arm_is_empty(m, arm_next(m, ir_next(m, head))) && is_exit_to(m, ir_prev(m, end), end)
+               ? ir_prev(m, end)
+               : NO_REF;
+}
+
+// `if (a) { cheap; if (b) X }` becomes `cheap; if (a && b) X`, if the phis cannot tell which test failed.
+static bool join_conditions(Module *m, Ref outer) {
+    Ref arm = ir_next(m, outer);
+    unsigned budget = budget_of(m, outer);
+    Ref inner = spend(m, ir_next(m, arm), &budget);
+    if (!may_flatten(m, inner) || !idle_else(m, outer) || !idle_else(m, inner))
+        return false;
+    Ref inner_end = head_end(m, inner);
+    Ref end = head_end(m, outer);
+    Ref last = skip_debug(m, after_phis(m, inner_end));
+    if (!is_exit_to(m, last, end))
+        return false;
+    unsigned index = 0;
+    FOR_EACH_PHI (m, phi, inner_end)
+        m->slots[phi].copy = ir_arg(m, idle_else(m, inner), index++);
+    bool agree = true;
+    for (unsigned i = 0; i < ir_at(m, last)->arg_count; i++)
+        agree = agree && ir_copy_of(m, ir_arg(m, last, i)) == ir_arg(m, idle_else(m, outer), i);
+    FOR_EACH_PHI (m, phi, inner_end)
+        m->slots[phi].copy = NO_REF;
+    if (!agree)
+        return false;
+    speculate(m, arm, inner);
+    ir_set_cursor(m, outer);
+    Ref both = emit_select(m, ir_arg(m, outer, 0), ir_arg(m, inner, 0), hn_const_bool(m, false), 0);
+    ir_at(m, inner)->args[0] = both;
+    hn_ir_keep_only_arm(m, arm);
+    return true;
+}
+
+bool hn_flatten(Optimizer *o, Ref function) {
+    Module *m = o->m;
+    bool changed = false;
+    for (Ref ref = ir_next(m, function); ref;) {
+        const Inst *inst = ir_at(m, ref);
+        if (changed)
+            ir_resolve_args(m, inst);
+        Ref head = inst->op == OP_END ? label_head(m, ref) : NO_REF;
+        ref = head ? after_phis(m, ref) : inst->next;
+        if (may_flatten(m, head))
+            changed |= to_selects(m, head) || join_conditions(m, head);
+    }
+    return changed;
+}

@@ -1,0 +1,167 @@
+// Applies a pass's rules, the user's before the built-in ones, and sees to it that they stop.
+//
+// A *chain* is the rewrite of one instruction and every rewrite of what that made. Its length is limited, and
+// the rules that are still firing near the limit are the ones that undo each other.
+#include "opt/rules/rewrite.h"
+
+#include "opt/rules/match.h"
+#include "opt/rules/user_rules.h"
+#include "opt/rules/widen_booleans.h"
+#include "opt/values/fold.h"
+
+enum { MAX_CHAIN = 1024, MAX_SUSPECTS = 8 };
+
+typedef struct Chain {
+    Ref first_made; // its instructions are from here on, and have this in their slots' `b`
+    unsigned length, user_rewrites;
+    unsigned suspect_count;
+    struct {
+        const char *file;
+        unsigned line;
+    } suspects[MAX_SUSPECTS];
+} Chain;
+
+struct Rewriter {
+    const MatchTable *user, *builtin; // either may be NULL
+    const hone_options *options;
+    Chain chain;
+    Matcher matcher;
+};
+
+static const MatchTable *user_table(const hone_rules *rules, const char *pass) {
+    for (uint32_t i = 0; rules && i < rules->passes.count; i++)
+        if (strcmp(rules->passes.items[i].name, pass) == 0)
+            return &rules->passes.items[i].table;
+    return NULL;
+}
+
+static Rewriter *new_rewriter(Module *m, Purpose purpose, const MatchTable *user, const MatchTable *builtin,
+                              const hone_options *options) {
+    hn_ir_need_slots(m);
+    Rewriter *rewriter = ARENA_RAW(&m->scratch, Rewriter, 1);
+    rewriter->user = user;
+    rewriter->builtin = builtin;
+    rewriter->options = options;
+    rewriter->chain.first_made = UINT32_MAX;
+    hn_matcher_start(&rewriter->matcher, m, purpose,
+                     MAX(user ? user->max_steps : 0, builtin ? builtin->max_steps : 0));
+    return rewriter;
+}
+
+// User opcodes are indices in one table, so rules can serve only a module that has theirs.
+static const hone_rules *usable_rules(const Module *m, const hone_options *options) {
+    const hone_rules *rules = options ? options->rules : NULL;
+    if (rules_ops(rules) != &hn_builtin_ops && rules_ops(rules) != m->ops)
+        hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                "these rules add opcodes, so the module must be read with them too");
+    return rules;
+}
+
+Rewriter *hn_simplify_rewriter(Module *m, const hone_options *options) {
+    return new_rewriter(m, TO_SIMPLIFY, user_table(usable_rules(m, options), "simplify"), &hn_simplify_table,
+                        options);
+}
+
+static void suspect(Chain *chain, const char *file, unsigned line) {
+    for (unsigned i = 0; i < chain->suspect_count; i++)
+        if (chain->suspects[i].file == file && chain->suspects[i].line == line)
+            return;
+    if (chain->suspect_count < MAX_SUSPECTS) {
+        chain->suspects[chain->suspect_count].file = file;
+        chain->suspects[chain->suspect_count++].line = line;
+    }
+}
+
+static _Noreturn void fail_to_stop(Module *m, const Chain *chain) {
+    Text places = {.arena = &m->scratch};
+    for (unsigned i = 0; i < chain->suspect_count; i++)
+        hn_text_printf(&places, "%s%s:%u", i ? ", " : "", chain->suspects[i].file, chain->suspects[i].line);
+    hn_fail(m->arena.failure, chain->user_rewrites ? HONE_ERROR_USAGE : HONE_ERROR_INTERNAL,
+            chain->suspect_count > 1 ? "these rules undo each other: %s"
+                                     : "this rule keeps matching its own result: %s",
+            text_string(&places));
+}
+
+static bool continues_chain(const Rewriter *rewriter, Ref ref) {
+    return ref >= rewriter->chain.first_made &&
+           rewriter->matcher.m->slots[ref].b == rewriter->chain.first_made;
+}
+
+static Ref fire(Rewriter *rewriter, Ref ref) {
+    Matcher *matcher = &rewriter->matcher;
+    Module *m = matcher->m;
+    Chain *chain = &rewriter->chain;
+    if (!continues_chain(rewriter, ref)) {
+        chain->first_made = m->inst_count;
+        chain->length = chain->user_rewrites = chain->suspect_count = 0;
+    }
+    const char *strings = matcher->table->strings;
+    const MatchRule *rule = matcher->rule;
+    chain->user_rewrites += matcher->table == rewriter->user;
+    if (++chain->length > MAX_CHAIN / 2)
+        suspect(chain, strings + rule->file, rule->line);
+    if (chain->length > MAX_CHAIN) {
+#ifdef NDEBUG
+        // Simplifying is optional, and no fault in hone's own rules should cost a user the shader.
+        if (matcher->purpose == TO_SIMPLIFY && !chain->user_rewrites)
+            return NO_REF;
+#endif
+        fail_to_stop(m, chain);
+    }
+    if (rewriter->options && rewriter->options->on_rewrite)
+        rewriter->options->on_rewrite(rewriter->options->user, strings + rule->file, rule->line,
+                                      strings + rule->text);
+    Ref made = m->inst_count;
+    Ref result = hn_build_replacement(matcher);
+    for (; made < m->inst_count; made++)
+        m->slots[made].b = chain->first_made;
+    return result;
+}
+
+Ref hn_rewrite(Rewriter *rewriter, Ref ref) {
+    if (rewriter->user) {
+        if (hn_match(&rewriter->matcher, rewriter->user, ref))
+            return fire(rewriter, ref);
+        // If the built-in rules seem to be undoing the user's, the user's have the last word.
+        if (rewriter->matcher.purpose == TO_SIMPLIFY && continues_chain(rewriter, ref) &&
+            rewriter->chain.user_rewrites > 1)
+            return NO_REF;
+    }
+    return rewriter->builtin && hn_match(&rewriter->matcher, rewriter->builtin, ref) ? fire(rewriter, ref)
+                                                                                     : NO_REF;
+}
+
+// Rewrites each instruction, and then what it became. Those from `first_folded` on are folded if they can be.
+static void lower(Rewriter *rewriter, Ref function, Ref first_folded) {
+    Module *m = rewriter->matcher.m;
+    for (Ref ref = ir_next(m, function); ref;) {
+        ir_resolve_args(m, ir_at(m, ref));
+        Ref before = ir_prev(m, ref);
+        bool is_alu = op_is_alu(ir_op(m, ref));
+        Ref result =
+            is_alu && ref >= first_folded && !ir_has(m, ref, FLAG_PINNED) ? hn_fold_alu(m, ref) : NO_REF;
+        if (!result && (is_alu || ir_op(m, ref) == SpvOpCompositeConstruct))
+            result = hn_rewrite(rewriter, ref);
+        if (result)
+            hn_ir_replace(m, ref, result);
+        ref = ir_next(m, result ? before : ref);
+    }
+}
+
+void hn_lower_for_target(Module *m, Ref function, const hone_options *options) {
+    const hone_rules *rules = usable_rules(m, options);
+    for (uint32_t i = 0; rules && i < rules->passes.count; i++) {
+        const UserPass *pass = &rules->passes.items[i];
+        if (strcmp(pass->name, "simplify") == 0 || strcmp(pass->name, "spirv") == 0)
+            continue;
+        Ref first_made = m->inst_count;
+        if (strcmp(pass->name, "widen_booleans") == 0)
+            hn_widen_moved_booleans(m, function);
+        lower(new_rewriter(m, TO_LOWER, &pass->table, NULL, options), function, first_made);
+    }
+}
+
+void hn_lower_for_spirv(Module *m, Ref function) {
+    lower(new_rewriter(m, TO_WRITE, user_table(m->rules, "spirv"), &hn_spirv_table, NULL), function,
+          m->inst_count);
+}
