@@ -101,76 +101,70 @@ static const char *read_value(Literal literal, Shape shape, unsigned width, uint
     return fault;
 }
 
-static uint64_t value_of(const Module *m, const SpecSetting *setting, Ref constant) {
+static uint64_t value_of(Arena *arena, const SpecSetting *setting, SpecTarget target) {
     static const char *const kinds[] = {[BASE_BOOL] = "boolean",
                                         [BASE_INT] = "signed integer",
                                         [BASE_UINT] = "unsigned integer",
                                         [BASE_FLOAT] = "float"};
-    Ref type = ir_type(m, constant);
-    Shape shape = type_shape(m, type);
-    bool is_float = ir_op(m, type) == SpvOpTypeFloat;
-    unsigned width = is_float || ir_op(m, type) == SpvOpTypeInt ? ir_literals(m, type)[0] : 1;
     char text[256];
     size_t size = strlen(setting->value) + 1;
     uint64_t value = 0;
-    const char *fault =
-        size > sizeof text ? "it is too long"
-                           : read_value(literal_of(memcpy(text, setting->value, size)), shape, width, &value);
+    const char *fault = size > sizeof text ? "it is too long"
+                                           : read_value(literal_of(memcpy(text, setting->value, size)),
+                                                        target.shape, target.width, &value);
     if (fault)
-        hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+        hn_fail(arena->failure, HONE_ERROR_USAGE,
                 "specialisation constant %.100s is a %u-bit %s, which '%.100s' is not: %s", setting->key,
-                width, kinds[is_float ? BASE_FLOAT : shape.base], setting->value, fault);
+                target.width, kinds[target.shape.bits ? target.shape.base : BASE_FLOAT], setting->value,
+                fault);
     return value;
 }
 
 // Moves past the word at `*cursor`, which any of `ends` ends, and the blanks after it.
-static const char *take_word(Module *m, const char **cursor, const char *ends) {
+static const char *take_word(Arena *arena, const char **cursor, const char *ends) {
     size_t length = strcspn(*cursor, ends);
-    const char *word = hn_arena_string(&m->scratch, *cursor, length);
+    const char *word = hn_arena_string(arena, *cursor, length);
     *cursor += length + strspn(*cursor + length, BLANKS);
     return word;
 }
 
-static SpecSetting take_setting(Module *m, const char **cursor) {
-    SpecSetting setting = {.key = take_word(m, cursor, BLANKS "="), .id = UINT64_MAX};
+static SpecSetting take_setting(Arena *arena, const char **cursor) {
+    SpecSetting setting = {.key = take_word(arena, cursor, BLANKS "="), .id = UINT64_MAX};
     if (**cursor != '=')
-        hn_fail(m->arena.failure, HONE_ERROR_USAGE, "'%.100s' is not ID=VALUE or NAME=VALUE", setting.key);
+        hn_fail(arena->failure, HONE_ERROR_USAGE, "'%.100s' is not ID=VALUE or NAME=VALUE", setting.key);
     *cursor += 1 + strspn(*cursor + 1, BLANKS);
-    setting.value = take_word(m, cursor, SEPARATORS);
+    setting.value = take_word(arena, cursor, SEPARATORS);
     // An id that the module lacks is no mistake.
     setting.is_used = setting.key[0] >= '0' && setting.key[0] <= '9';
     if (setting.is_used && (!hn_parse_integer(setting.key, &setting.id) || setting.id > UINT32_MAX))
-        hn_fail(m->arena.failure, HONE_ERROR_USAGE, "'%.100s' is not an id from 0 to 4294967295",
-                setting.key);
+        hn_fail(arena->failure, HONE_ERROR_USAGE, "'%.100s' is not an id from 0 to 4294967295", setting.key);
     return setting;
 }
 
-SpecSettings hn_parse_spec_settings(Module *m, const char *text) {
-    SpecSettings settings = {0};
+SpecSettings hn_parse_spec_settings(Arena *arena, const char *text) {
+    SpecSettings settings = {.arena = arena};
     while (text && *(text += strspn(text, SEPARATORS))) {
-        SpecSetting setting = take_setting(m, &text);
-        VECTOR_PUSH(&m->scratch, settings, setting);
+        SpecSetting setting = take_setting(arena, &text);
+        VECTOR_PUSH(arena, settings, setting);
     }
     return settings;
 }
 
-bool hn_spec_setting_for(const Module *m, const SpecSettings *settings, Ref constant, uint32_t id,
-                         uint64_t *value) {
-    const char *name = settings->count ? hn_find_name(m, constant) : NULL;
+bool hn_spec_setting_for(const SpecSettings *settings, SpecTarget target, uint64_t *value) {
     bool is_given = false;
     for (uint32_t i = 0; i < settings->count; i++) {
         SpecSetting *setting = &settings->items[i];
-        if (setting->id == id || (name && strcmp(name, setting->key) == 0)) {
-            *value = value_of(m, setting, constant);
+        if (setting->id == target.id || (target.name && strcmp(target.name, setting->key) == 0)) {
+            *value = value_of(settings->arena, setting, target);
             is_given = setting->is_used = true;
         }
     }
     return is_given;
 }
 
-void hn_check_spec_names(const Module *m, const SpecSettings *settings) {
+void hn_check_spec_names(const SpecSettings *settings) {
     for (uint32_t i = 0; i < settings->count; i++)
         if (!settings->items[i].is_used)
-            hn_fail(m->arena.failure, HONE_ERROR_USAGE, "no specialisation constant is named '%.100s'",
-                    settings->items[i].key);
+            hn_fail(settings->arena->failure, HONE_ERROR_USAGE,
+                    "no specialisation constant is named '%.100s'", settings->items[i].key);
 }

@@ -11,16 +11,27 @@ typedef struct SpecSetting {
     bool is_used;
 } SpecSetting;
 
-typedef VECTOR(SpecSetting) SpecSettings;
+typedef struct SpecSettings {
+    Arena *arena;
+    SpecSetting *items;
+    uint32_t count, capacity;
+} SpecSettings;
 
-// `text` may be NULL. The result lives in the module's scratch arena.
-SpecSettings hn_parse_spec_settings(Module *m, const char *text);
+// A specialisation constant.
+typedef struct SpecTarget {
+    uint32_t id;      // its SpecId
+    const char *name; // may be NULL
+    Shape shape;      // with 0 bits if hone does not compute with its type
+    unsigned width;
+} SpecTarget;
 
-// The bits that the settings give `constant`, whose SpecId is `id`. The last setting for it counts.
-bool hn_spec_setting_for(const Module *m, const SpecSettings *settings, Ref constant, uint32_t id,
-                         uint64_t *value);
+// `text` may be NULL. The result lives in the arena.
+SpecSettings hn_parse_spec_settings(Arena *arena, const char *text);
+
+// The bits that the settings give a constant. The last setting for it counts.
+bool hn_spec_setting_for(const SpecSettings *settings, SpecTarget target, uint64_t *value);
 
 // Fails if a setting has a name that none of the constants asked about had.
-void hn_check_spec_names(const Module *m, const SpecSettings *settings);
+void hn_check_spec_names(const SpecSettings *settings);
 
 #endif

@@ -67,7 +67,11 @@ static Ref freeze(Module *m, const hone_options *options, const SpecSettings *se
     const uint32_t *spec_id = hn_find_decoration(m, constant, SpvDecorationSpecId);
     uint64_t value = 0;
     bool is_given = spec_id && value_from_data(m, options->specialization, constant, spec_id[3], &value);
-    is_given |= spec_id && hn_spec_setting_for(m, settings, constant, spec_id[3], &value);
+    if (spec_id && settings->count) {
+        SpecTarget target = {spec_id[3], hn_find_name(m, constant), ir_shape(m, constant),
+                             width_of(m, constant)};
+        is_given |= hn_spec_setting_for(settings, target, &value);
+    }
     if (is_given)
         set_default(m, constant, value);
     bool is_frozen = options->flags & HONE_FREEZE_SPEC_CONSTANTS ||
@@ -138,7 +142,7 @@ static void forget_lost_elements(Module *m, Ref function) {
 }
 
 void hn_specialize(Module *m, const hone_options *options) {
-    SpecSettings settings = hn_parse_spec_settings(m, options->spec_text);
+    SpecSettings settings = hn_parse_spec_settings(&m->scratch, options->spec_text);
     Words globals = hn_ir_take_globals(m);
     Words open_arrays = {0};
     for (uint32_t i = 0; i < globals.count; i++) {
@@ -149,7 +153,7 @@ void hn_specialize(Module *m, const hone_options *options) {
         if (value != ref)
             hn_ir_replace(m, ref, value);
     }
-    hn_check_spec_names(m, &settings);
+    hn_check_spec_names(&settings);
     for (Ref ref = 1; ref < m->inst_count; ref++)
         if (ir_op(m, ref) != OP_REPLACED)
             resolve(m, ir_at(m, ref));
