@@ -91,7 +91,7 @@ endforeach()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/hone)
 
 if(HONE_CLI)
-  hone_sources(cli_sources cli)
+  hone_sources(cli_sources cli verify)
   find_package(Threads REQUIRED)
   hone_sources(prove_sources prove)
   add_library(hone_prove STATIC ${prove_sources})

@@ -13,6 +13,8 @@ static const struct Command {
     const char *summary;
 } commands[] = {
     {"opt", hn_opt_command, "optimise, specialise or strip SPIR-V"},
+    {"verify", hn_verify_command, "check that two modules do the same, with no GPU"},
+    {"run", hn_run_command, "run a compute shader on files"},
     {"print", hn_print_command, "show SPIR-V as hone's IR"},
     {"eval", hn_eval_command, "fold an opcode on constants"},
     {"ops", hn_ops_command, "list or explain the opcodes"},

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/folders.h"
+#include "cli/verify.h"
 #include "hone/rules.h"
 
 static void time_pass(void *stats, const char *pass) {
@@ -37,7 +38,10 @@ void hn_optimize_file(const OptRequest *request, const char *input, const char *
 
     if (status != HONE_OK)
         hn_complain("%s: %s%s", hn_input_name(input), status < 0 ? "" : "warning: ", message.text);
-    if (status < 0 || !hn_write_file(output, result.data, result.size)) {
+    bool differs = request->verifies && status == HONE_OK &&
+                   hn_verify_output(hn_input_name(input), (Bytes){spirv, size},
+                                    (Bytes){result.data, result.size}, &options) == OUTCOME_FAULT;
+    if (status < 0 || differs || !hn_write_file(output, result.data, result.size)) {
         stats->failed++;
     } else {
         ++*(status == HONE_OK ? &stats->optimized : &stats->copied);

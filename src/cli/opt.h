@@ -24,7 +24,7 @@ typedef struct OptRequest {
     char *disabled_passes, *spec_text;
     Strings ops_files, rules_files, targets, rule_options;
     unsigned jobs; // 0 is one for each core
-    bool stats, trace;
+    bool stats, trace, verifies;
     bool answered; // by --help or --version, so there is no more to do
 
     // What the flags said, before it is weighed up.

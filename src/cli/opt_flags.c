@@ -24,6 +24,7 @@ static const char help[] =
     "  --strict              fail on a module too new to read, rather than copy it\n"
     "  --rules FILE          apply these rules too; --ops FILE adds opcodes for them\n"
     "  --target NAME         lower for a target; --option NAME turns an option on\n"
+    "  --verify              as hone verify: write nothing if the output differs\n"
     "  --trace               show each rewrite by a rule\n"
     "  --stats               show sizes before and after, and the time of each pass\n"
     "  -j N                  work on N files at once (the default is one a core)\n"
@@ -43,6 +44,7 @@ enum {
     FLAG_OPTION,
     FLAG_TRACE,
     FLAG_STATS,
+    FLAG_VERIFY,
     FLAG_TARGET_ENV,
     FLAG_VERSION,
     FLAG_OF_LIBRARY = 1 << 16 // with the library's flag in the low bits
@@ -62,6 +64,7 @@ static const struct option flags[] = {
     {"option", required_argument, NULL, FLAG_OPTION},
     {"trace", no_argument, NULL, FLAG_TRACE},
     {"stats", no_argument, NULL, FLAG_STATS},
+    {"verify", no_argument, NULL, FLAG_VERIFY},
     {"time-report", no_argument, NULL, FLAG_STATS},
     {"target-env", required_argument, NULL, FLAG_TARGET_ENV},
     {"strict", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRICT},
@@ -187,6 +190,7 @@ static bool take_flag(OptRequest *request, int flag, const char *word) {
     case FLAG_TARGET: hn_strings_add(&request->targets, hn_format("%s", optarg)); break;
     case FLAG_OPTION: hn_strings_add(&request->rule_options, hn_format("%s", optarg)); break;
     case FLAG_TRACE: request->trace = true; break;
+    case FLAG_VERIFY: request->verifies = true; break;
     case FLAG_STATS: request->stats = true; break;
     case FLAG_SPEC:
         hn_join(&request->spec_text, ' ', optarg);

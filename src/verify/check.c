@@ -1,0 +1,241 @@
+// Checks each entry point of a module against its namesake in another. A trial runs both on the same inputs.
+// Trials go on while they reach new code, within a budget of steps, so the answer is the same on any machine.
+#include "verify/report.h"
+#include "verify/search.h"
+#include "verify/subject.h"
+
+// For an effort of 1.
+enum {
+    FEWEST_TRIALS = 32,
+    PATIENCE = 200,             // trials that reach nothing new, while some blocks have not been reached
+    FIRST_STEP_LIMIT = 1 << 20, // for one run of BEFORE
+    LAST_STEP_LIMIT = 1 << 26,
+    STEP_BUDGET = 6 << 20, // for all of them, or as many steps as:
+    LONGEST_RUNS = 12,
+};
+
+typedef struct Check {
+    Bytes before_bytes, after_bytes;
+    const CheckOptions *options;
+    Arena arena;
+    Subject before, after;
+    Machine machine;
+    SpecValues given, specs; // by the options; and for one trial, with those first
+    Text text;               // about the entry point in hand
+    const char *report;
+    Finding finding;
+} Check;
+
+// The check of one entry point.
+typedef struct Trials {
+    const EntryPoint *before, *after;
+    Search search;
+    uint64_t step_limit, steps;
+    uint32_t compared, cut_short;
+    uint32_t blocks, blocks_reached;
+    Text obstacle; // what first kept a trial from being compared
+} Trials;
+
+static const SpecConstant *find_spec(const Binary *binary, uint32_t spec_id) {
+    for (uint32_t i = 0; i < binary->specs.count; i++)
+        if (binary->specs.items[i].spec_id == spec_id)
+            return &binary->specs.items[i];
+    return NULL;
+}
+
+// A constant that AFTER lacks may have been frozen at its default, so it stays there. Two constants may share
+// an id and differ in their defaults, as a workgroup size of 1 and a block size of 32 do: the larger is
+// meant.
+static void list_free_specs(Check *c, Choices *list) {
+    const Binary *binary = &c->before.binary;
+    for (const SpecConstant *spec = binary->specs.items; spec < binary->specs.items + binary->specs.count;
+         spec++) {
+        bool is_free = find_spec(binary, spec->spec_id) == spec && find_spec(&c->after.binary, spec->spec_id);
+        for (uint32_t i = 0; i < c->given.count; i++)
+            is_free &= c->given.items[i].spec_id != spec->spec_id;
+        Choice choice = {.key = key_in(AREA_SPEC, spec->spec_id), .bits = spec->bits, .scalar = spec->scalar};
+        for (const SpecConstant *twin = spec; is_free && twin < binary->specs.items + binary->specs.count;
+             twin++)
+            choice.bits = twin->spec_id == spec->spec_id ? MAX(choice.bits, twin->bits) : choice.bits;
+        if (is_free)
+            VECTOR_PUSH(&c->arena, *list, choice);
+    }
+}
+
+static Setting choose_setting(Check *c, const Trials *t, const Inputs *inputs) {
+    c->specs.count = 0;
+    for (uint32_t i = 0; i < c->given.count; i++)
+        VECTOR_PUSH(&c->arena, c->specs, c->given.items[i]);
+    for (uint32_t i = 0; i < t->search.specs.count; i++) {
+        Choice spec = t->search.specs.items[i];
+        const Choice *override = hn_find_override(inputs, spec.key);
+        spec.bits = low_bits(override ? override->bits : spec.bits, spec.scalar.bits);
+        if (override || !inputs->style.keeps_defaults) {
+            VECTOR_PUSH(&c->arena, c->specs, (SpecValue){(uint32_t)spec.key, spec.bits});
+            hn_note_read(&c->machine, spec);
+        }
+    }
+    return (Setting){c->specs.items, c->specs.count, USUAL_SUBGROUP, c->options->strict_float ? 0 : GRANT_ALL,
+                     inputs->style.joins_aliased && c->before.binary.has_aliased};
+}
+
+static bool prepare(Check *c, Trials *t, Setting setting) {
+    const Subject *failed = &c->before;
+    if (hn_prepare_subject(&c->before, t->before, &setting, c->arena.failure)) {
+        // A NaN in AFTER is no excuse, unless BEFORE had one too.
+        setting.grants &= (uint8_t)~GRANT_ONLY_NUMBERS;
+        failed = hn_prepare_subject(&c->after, t->after, &setting, c->arena.failure) ? NULL : &c->after;
+    }
+    if (failed && !t->obstacle.chars.count)
+        hn_text_printf(&t->obstacle, "%s: %s", failed == &c->before ? "BEFORE" : "AFTER",
+                       failed->problem.text);
+    return !failed;
+}
+
+static bool has_finished_any(const Runner *before, const Runner *after) {
+    for (uint32_t i = 0; i < before->invocations.count; i++)
+        if (before->invocations.items[i].state == STATE_FINISHED &&
+            after->invocations.items[i].state == STATE_FINISHED)
+            return true;
+    return false;
+}
+
+// Runs get longer only when they keep being cut short in code that no finished run has reached.
+static void review_step_limit(Check *c, Trials *t, const Runner *before) {
+    enum { TIMES = 3, GROWTH = 4 };
+    bool is_promising = false;
+    for (uint32_t i = 0; i < before->program.blocks.count; i++) {
+        uint32_t block = before->program.blocks.items[i];
+        is_promising |= before->features.items[block] && !(t->search.features.items[block] & FEATURE_CHECKED);
+    }
+    if (before->steps > t->step_limit && is_promising && ++t->cut_short % TIMES == 0 &&
+        t->step_limit < (uint64_t)LAST_STEP_LIMIT * c->options->effort / (t->compared ? GROWTH : 1))
+        t->step_limit *= GROWTH;
+}
+
+// Returns true for a difference, which it has described.
+static bool run_trial(Check *c, Trials *t, const Inputs *inputs) {
+    enum { SLOWDOWN = 16 };
+    Machine *m = &c->machine;
+    Runner *before = &c->before.runner, *after = &c->after.runner;
+    hn_use_inputs(m, inputs);
+    if (!prepare(c, t, choose_setting(c, t, inputs)))
+        return false;
+    const uint32_t *old = before->program.workgroup_size, *new = after->program.workgroup_size;
+    if (memcmp(old, new, sizeof before->program.workgroup_size) != 0) {
+        hn_text_printf(&c->text, "the size of a workgroup\n  before: %u x %u x %u\n  after:  %u x %u x %u",
+                       (unsigned)old[0], (unsigned)old[1], (unsigned)old[2], (unsigned)new[0],
+                       (unsigned)new[1], (unsigned)new[2]);
+        return true;
+    }
+    m->samples = !before->program.cooperates && !after->program.cooperates;
+    hn_run_workgroup(m, before, t->step_limit);
+    t->steps += before->steps + before->program.steps.count;
+    const Runner *culprit = before;
+    bool is_compared = has_finished_any(before, before);
+    if (is_compared) {
+        hn_run_workgroup(m, after, FIRST_STEP_LIMIT + before->steps * (before->has_loss ? 2 : SLOWDOWN));
+        uint32_t invocation;
+        if (hn_find_difference(&c->text, before, after, &invocation)) {
+            text_puts(&c->text, m->reads.count ? "\n  with these inputs:" : "");
+            hn_put_inputs(&c->text, m, &before->program, invocation);
+            return true;
+        }
+        is_compared = has_finished_any(before, after);
+        culprit = after;
+    }
+    t->compared += is_compared;
+    const Invocation *loss = hn_first_loss(culprit);
+    if (!is_compared && loss && (!t->obstacle.chars.count || loss->state == STATE_ENDLESS)) {
+        t->obstacle.chars.count = 0;
+        hn_text_printf(&t->obstacle, "on no input could the two be compared: %s ",
+                       culprit == before ? "BEFORE" : "AFTER");
+        hn_put_loss(&t->obstacle, culprit, loss);
+    }
+    hn_learn(&t->search, m, before, is_compared);
+    review_step_limit(c, t, before);
+    t->blocks = before->program.blocks.count;
+    t->blocks_reached = 0;
+    for (uint32_t i = 0; i < t->blocks; i++)
+        t->blocks_reached +=
+            (t->search.features.items[before->program.blocks.items[i]] & FEATURE_CHECKED) != 0;
+    return false;
+}
+
+static bool is_enough(const Check *c, const Trials *t) {
+    uint64_t effort = c->options->effort;
+    if (t->steps > MAX(STEP_BUDGET, LONGEST_RUNS * t->step_limit * !!t->cut_short) * effort)
+        return t->compared || t->steps > (uint64_t)3 * LAST_STEP_LIMIT * effort;
+    bool is_covered = t->compared && t->blocks_reached == t->blocks;
+    return t->search.stale_count >= (is_covered ? FEWEST_TRIALS : PATIENCE) * effort;
+}
+
+static const EntryPoint *namesake(const Binary *binary, const EntryPoint *entry) {
+    for (uint32_t i = 0; i < binary->entries.count; i++)
+        if (binary->entries.items[i].stage == entry->stage &&
+            strcmp(binary->entries.items[i].name, entry->name) == 0)
+            return &binary->entries.items[i];
+    return NULL;
+}
+
+static Outcome check_entry(Check *c, const EntryPoint *entry) {
+    Trials t = {.before = entry,
+                .after = namesake(&c->after.binary, entry),
+                .step_limit = FIRST_STEP_LIMIT,
+                .obstacle.arena = &c->arena};
+    c->text.chars.count = 0;
+    if (c->before.binary.entries.count > 1 || !t.after)
+        hn_text_printf(&c->text, "entry point %s: ", entry->name);
+    if (!t.after) {
+        text_puts(&c->text, "AFTER lacks it");
+        return OUTCOME_FAULT;
+    }
+    hn_start_search(&t.search, &c->arena, &c->before.binary, c->options->seed);
+    list_free_specs(c, &t.search.specs);
+    Outcome outcome = OUTCOME_GOOD;
+    while (outcome == OUTCOME_GOOD && !is_enough(c, &t)) {
+        Inputs inputs = hn_next_inputs(&t.search);
+        outcome = run_trial(c, &t, &inputs) ? OUTCOME_FAULT : OUTCOME_GOOD;
+    }
+    c->finding.inputs += t.compared + (outcome == OUTCOME_FAULT);
+    c->finding.blocks += t.blocks;
+    c->finding.blocks_reached += t.blocks_reached;
+    if (outcome == OUTCOME_FAULT || t.compared)
+        return outcome;
+    text_puts(&c->text, text_string(&t.obstacle));
+    return OUTCOME_UNKNOWN;
+}
+
+static void check_all(Failure *failure, void *context) {
+    Check *c = context;
+    c->arena.failure = failure;
+    if (!hn_open_subject(&c->before, c->before_bytes))
+        hn_fail(failure, HONE_ERROR_INVALID, "BEFORE: %s", c->before.problem.text);
+    if (!hn_open_subject(&c->after, c->after_bytes))
+        hn_fail(failure, HONE_ERROR_INVALID, "AFTER: %s", c->after.problem.text);
+    c->given = hn_given_specs(&c->arena, &c->before.binary, c->options->specs);
+    // A difference in one entry point matters more than that another could not be checked.
+    for (uint32_t i = 0; i < c->before.binary.entries.count && c->finding.outcome != OUTCOME_FAULT; i++) {
+        c->before.binary_arena.failure = failure;
+        Outcome outcome = check_entry(c, &c->before.binary.entries.items[i]);
+        if (outcome == OUTCOME_FAULT || (outcome == OUTCOME_UNKNOWN && !c->report)) {
+            c->finding.outcome = outcome;
+            c->report = hn_arena_string(&c->arena, c->text.chars.items, c->text.chars.count);
+        }
+    }
+}
+
+Finding hn_check_modules(Bytes before, Bytes after, const CheckOptions *options) {
+    Check c = {.before_bytes = before, .after_bytes = after, .options = options};
+    c.machine.arena = c.text.arena = &c.arena;
+    hone_message message;
+    if (hn_try(check_all, &c, &message) != HONE_OK) {
+        c.finding.outcome = OUTCOME_UNKNOWN;
+        c.report = message.text;
+    }
+    c.finding.text = c.report ? hn_keep_text(c.report) : NULL;
+    hn_close_subject(&c.before);
+    hn_close_subject(&c.after);
+    hn_arena_free(&c.arena);
+    return c.finding;
+}

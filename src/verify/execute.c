@@ -1,0 +1,170 @@
+// The loop that carries out an invocation's steps.
+#include "verify/machine.h"
+
+enum { CELLS_PER_STEP = 8 }; // what a long copy is charged
+
+void hn_lose(Machine *m, Invocation *self, State state, const char *why) {
+    if (is_lost(self))
+        return;
+    self->state = state;
+    self->why = why;
+    m->runner->has_loss = true;
+}
+
+static Cell follow_chain(const Step *step, const Cell *cells) {
+    Cell pointer = cells[step->from];
+    pointer.bits += step->offset;
+    for (const Link *link = step->links; link < step->links + step->count; link++) {
+        uint64_t index = (uint64_t)sign_extended(cells[link->cell].bits, link->bits);
+        pointer.bits += index * link->scale;
+        pointer.marks |= (cells[link->cell].marks & CELL_UNKNOWN) |
+                         (link->limit && index >= link->limit ? CELL_OUTSIDE : 0);
+    }
+    return pointer;
+}
+
+static void note_comparison(Machine *m, Invocation *self, const Step *step) {
+    const Cell *cells = self->cells;
+    self->context->features[step->site + (cells[step->to].bits != 0)] = true;
+    m->runner->comparisons.items[step->site] =
+        (Comparison){step, cells[step->arguments[0].cell].bits, cells[step->arguments[1].cell].bits};
+}
+
+static void run_alu(Machine *m, Invocation *self, const Step *step) {
+    if (hn_run_alu(step, self->cells))
+        return;
+    if (operation_info(step->operation)->sources[0].base != BASE_FLOAT)
+        hn_lose(m, self, STATE_UNDEFINED, "divides by zero, or the least integer by -1");
+    else if (!self->overstep)
+        self->overstep = step;
+}
+
+static void run_integers(const Step *step, Cell *cells) {
+    const Cell *a = &cells[step->arguments[0].cell], *b = &cells[step->arguments[1].cell];
+    if (a->marks | b->marks) {
+        hn_run_alu(step, cells);
+        return;
+    }
+    uint64_t bits;
+    hn_fold(operation_info(step->operation), step->operation.width, 1, 0,
+            (const uint64_t *const[]){&a->bits, &b->bits}, &bits);
+    cells[step->to] = exact_cell(bits);
+}
+
+static uint32_t choose_case(Machine *m, Invocation *self, const Step *step) {
+    Cell selector = self->cells[step->from];
+    if (is_unsure(m, selector))
+        hn_lose(m, self, STATE_UNSURE, "branches on a value that rounding or a race could change");
+    else if (selector.marks & CELL_UNDEFINED)
+        hn_lose(m, self, STATE_UNDEFINED, "branches on an undefined value");
+    if (step->action == DO_BRANCH)
+        return step->cases[!selector.bits].step;
+    m->runner->comparisons.items[step->site] = (Comparison){step, selector.bits, 0};
+    for (uint32_t i = 1; i < step->count; i++)
+        if (step->cases[i].value == selector.bits)
+            return step->cases[i].step;
+    return step->cases[0].step;
+}
+
+static void push_frame(Machine *m, Invocation *self, Frame frame) {
+    if (self->depth < m->runner->program.deepest)
+        self->context->frames[self->depth++] = frame;
+    else
+        hn_lose(m, self, STATE_UNSUPPORTED, "is recursive, or its control flow is not structured");
+}
+
+static bool is_in_loop(const Invocation *self, uint32_t step) {
+    return self->depth && self->context->frames[self->depth - 1].step == step;
+}
+
+// The step after the call, or NULL at the end of the entry point.
+static const Step *leave_function(Invocation *self, const Step *steps) {
+    while (self->depth)
+        if (!self->context->frames[--self->depth].trip)
+            return &steps[self->context->frames[self->depth].step + 1];
+    self->state = STATE_FINISHED;
+    return NULL;
+}
+
+void hn_execute(Machine *m, Invocation *self) {
+    const Step *steps = m->runner->program.steps.items, *next = self->step;
+    Cell *cells = self->cells;
+    uint64_t count = m->runner->steps;
+    while (self->state == STATE_READY) {
+        const Step *step = self->step = next++;
+        count++;
+        switch ((Action)step->action) {
+        case DO_COPY:
+            if (step->size == 1) {
+                cells[step->to] = cells[step->from];
+            } else {
+                memmove(&cells[step->to], &cells[step->from], step->size * sizeof *cells);
+                count += step->size / CELLS_PER_STEP;
+            }
+            break;
+        case DO_UNDEFINE:
+            for (uint32_t i = 0; i < step->size; i++)
+                cells[step->to + i] = UNDEFINED_CELL;
+            count += step->size / CELLS_PER_STEP;
+            break;
+        case DO_POINT: cells[step->to] = exact_cell(step->from); break;
+        case DO_CHAIN: cells[step->to] = follow_chain(step, cells); break;
+        case DO_LOAD:
+            hn_load(m, self, step->arguments->type, cells[step->arguments->cell], step->type,
+                    &cells[step->to]);
+            count += step->size;
+            break;
+        case DO_STORE:
+            hn_store(m, self, step->arguments->type, cells[step->arguments->cell], step->type,
+                     &cells[step->from]);
+            count += step->size;
+            break;
+        case DO_INTEGERS:
+        case DO_ALU:
+            if (step->action == DO_INTEGERS) {
+                run_integers(step, cells);
+            } else {
+                run_alu(m, self, step);
+                count += 2 * step->size;
+            }
+            if (step->site)
+                note_comparison(m, self, step);
+            break;
+        case DO_COMPUTE:
+            hn_compute(step, cells);
+            count += 4 * step->size;
+            break;
+        case DO_EFFECT:
+            hn_run_effect(m, self);
+            count += CELLS_PER_STEP + step->size;
+            break;
+        case DO_BLOCK:
+            self->context->features[step->site] = true;
+            if (count > m->runner->step_limit)
+                hn_lose(m, self, STATE_ENDLESS, "does not end");
+            break;
+        case DO_JUMP: next = &steps[step->to]; break;
+        case DO_BRANCH:
+        case DO_SWITCH: next = &steps[choose_case(m, self, step)]; break;
+        case DO_ENTER_LOOP:
+            if (is_in_loop(self, (uint32_t)(step - steps)))
+                self->context->frames[self->depth - 1].trip++;
+            else
+                push_frame(m, self, (Frame){(uint32_t)(step - steps), 1});
+            break;
+        case DO_LEAVE_LOOP: self->depth -= is_in_loop(self, step->from); break;
+        case DO_CALL:
+            push_frame(m, self, (Frame){(uint32_t)(step - steps), 0});
+            next = &steps[step->to];
+            break;
+        case DO_RETURN: next = leave_function(self, steps); break;
+        case DO_GROUP:
+        case DO_BARRIER:
+        case DO_ATOMIC:
+            self->state = STATE_WAITING;
+            count += CELLS_PER_STEP + step->size;
+            break;
+        }
+    }
+    m->runner->steps = count;
+}
