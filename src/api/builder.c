@@ -142,7 +142,7 @@ static void check_function(hone_builder *b, Ref *homes, Ref function) {
     unsigned depth = 1;
     homes[head_end(m, function)] = head_end(m, function);
     for (Ref ref = ir_next(m, function); ref; ref = ir_next(m, ref)) {
-        const Inst *inst = ir_at(m, ref);
+        Inst *inst = ir_at(m, ref);
         if (op_is_control(inst->op))
             arm = follow_control(b, homes, ref, arm, &depth);
         for (unsigned i = 0; i < inst->arg_count; i++)
@@ -160,8 +160,7 @@ static void finish_module(hone_builder *b) {
     for (uint32_t i = 0; i < m->functions.count; i++)
         check_function(b, homes, m->functions.items[i]);
     // A finished module may be kept for long, so it gives back the room that it had to grow in.
-    m->insts = hn_arena_resize(&m->arena, m->insts, m->inst_count * sizeof(Inst));
-    m->inst_capacity = m->inst_count;
+    hn_ir_shrink(m);
 }
 
 hone_status hone_builder_finish(hone_builder *b, hone_message *message) {

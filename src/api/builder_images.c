@@ -50,8 +50,7 @@ typedef struct Access {
 static Access start_access(hone_builder *b, Ref pointer, Ref position, uint32_t use) {
     Module *m = builder_emitter(b);
     Ref variable = hn_checked_value(b, pointer, "the image");
-    Ref type =
-        ir_op(m, ir_type(m, variable)) == SpvOpTypePointer ? type_pointee(m, ir_type(m, variable)) : NO_REF;
+    Ref type = ir_op(m, ir_type(m, variable)) == SpvOpTypePointer ? ir_pointee(m, variable) : NO_REF;
     bool is_combined = ir_op(m, type) == SpvOpTypeSampledImage;
     Ref image = is_combined ? ir_arg(m, type, 0) : type;
     const uint32_t *traits = ir_op(m, image) == SpvOpTypeImage ? ir_literals(m, image) : NULL;

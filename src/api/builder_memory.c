@@ -95,7 +95,7 @@ static void check_locations(hone_builder *b, uint32_t storage_class, uint32_t fi
         Ref other = entry->args[i];
         const uint32_t *taken = hone_decoration(m, other, -1, SpvDecorationLocation);
         if (taken && ir_literals(m, other)[0] == storage_class && *taken < first + locations_of(m, type) &&
-            first < *taken + locations_of(m, type_pointee(m, ir_type(m, other))))
+            first < *taken + locations_of(m, ir_pointee(m, other)))
             hn_misuse(b, "location %u is taken", (unsigned)MAX(first, *taken));
     }
 }
@@ -146,18 +146,18 @@ static const struct Builtin {
 // A module that was read may have it in a block, such as gl_PerVertex.
 static Ref find_builtin(hone_builder *b, const struct Builtin *builtin) {
     Module *m = b->m;
-    const Inst entry = *ir_at(m, hn_builder_entry(b));
-    for (unsigned i = 1; i < entry.arg_count; i++) {
-        if (ir_literals(m, entry.args[i])[0] != builtin->storage_class)
+    const Inst *entry = ir_at(m, hn_builder_entry(b));
+    for (unsigned i = 1; i < entry->arg_count; i++) {
+        if (ir_literals(m, entry->args[i])[0] != builtin->storage_class)
             continue;
-        if (is_decorated(m, entry.args[i], SpvDecorationBuiltIn, builtin->name))
-            return entry.args[i];
-        Ref block = type_pointee(m, ir_type(m, entry.args[i]));
+        if (is_decorated(m, entry->args[i], SpvDecorationBuiltIn, builtin->name))
+            return entry->args[i];
+        Ref block = ir_pointee(m, entry->args[i]);
         for (int member = 0; ir_op(m, block) == SpvOpTypeStruct && member < ir_at(m, block)->arg_count;
              member++) {
             const uint32_t *name = hone_decoration(m, block, member, SpvDecorationBuiltIn);
             if (name && *name == builtin->name)
-                return member_pointer(b, entry.args[i], (uint32_t)member);
+                return member_pointer(b, entry->args[i], (uint32_t)member);
         }
     }
     return NO_REF;
@@ -304,7 +304,7 @@ static Ref checked_pointer(hone_builder *b, Ref pointer) {
 
 static Ref emit_element(hone_builder *b, Ref pointer, Ref index) {
     Module *m = b->m;
-    Ref pointee = type_pointee(m, ir_type(m, pointer));
+    Ref pointee = ir_pointee(m, pointer);
     Shape shape = ir_shape(m, index);
     if (shape.components != 1 || (shape.base != BASE_INT && shape.base != BASE_UINT))
         hn_misuse(b, "the index is %s, not a scalar integer", hn_type_text(b, ir_type(m, index)));
@@ -315,7 +315,7 @@ static Ref emit_element(hone_builder *b, Ref pointer, Ref index) {
     if (!hn_type_member(m, pointee, 0) || (length && place >= length))
         hn_misuse(b, "%s has no such element", hn_type_text(b, pointee));
     Ref member = hn_type_member(m, pointee, (uint32_t)place);
-    Ref type = hn_type_pointer(m, type_storage_class(m, ir_type(m, pointer)), member);
+    Ref type = hn_type_pointer(m, ir_storage_class(m, pointer), member);
     Ref element = hn_ir_emit(m, SpvOpAccessChain, type, REFS(pointer, index));
     ir_at(m, element)->flags |= (ir_at(m, pointer)->flags | b->flags) & FLAG_NON_UNIFORM;
     return element;
@@ -341,8 +341,8 @@ hone_value hone_element(hone_builder *b, hone_value pointer, hone_value index) {
 // The type that is loaded or stored.
 static Ref checked_pointee(hone_builder *b, Ref pointer) {
     const Module *m = b->m;
-    Ref pointee = type_pointee(m, ir_type(m, pointer));
-    if (type_storage_class(m, ir_type(m, pointer)) == SpvStorageClassPhysicalStorageBuffer)
+    Ref pointee = ir_pointee(m, pointer);
+    if (ir_storage_class(m, pointer) == SpvStorageClassPhysicalStorageBuffer)
         hn_misuse(b, "a device address needs an alignment; use hone_spirv");
     if (ir_op(m, pointee) == SpvOpTypeRuntimeArray)
         hn_misuse(b, "the pointer is to a whole buffer; use hone_element");

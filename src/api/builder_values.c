@@ -276,7 +276,7 @@ static Ref build_alu(hone_builder *b, unsigned index, const Ref *given) {
     uint32_t first_new = m->inst_count;
     Ref ref = hn_ir_alu(m, index, type, b->flags, sources);
     if (ref >= first_new && op_is_alu(ir_op(m, ref)))
-        ir_at(m, ref)->flags = (uint16_t)alu_flags(b, op, inference.has_float, ref);
+        ir_at(m, ref)->flags = alu_flags(b, op, inference.has_float, ref);
     return ref;
 }
 

@@ -2,7 +2,7 @@
 // it, and write or print it.
 #include "base/float_env.h"
 #include "ir/print.h"
-#include "opt/passes.h"
+#include "opt/pipeline/pipeline.h"
 #include "opt/rules/user_rules.h"
 #include "spirv/spirv.h"
 
@@ -72,14 +72,15 @@ static void work(Failure *failure, void *context) {
     Module *m = job->module;
     module_set_failure(m, failure);
     m->is_spoilt = true;
-    if (job->optimizes)
-        hn_optimize(m, &job->options);
-    else if (!m->is_tidy)
-        hn_finish_reading(m);
+    Optimizer o = hn_optimizer(m, job->optimizes ? &job->options : NULL);
+    if (job->optimizes || !m->is_tidy)
+        hn_optimize(&o);
+    if (job->out && !job->prints)
+        hn_legalize(&o);
+    hn_finish_running(&o);
     if (job->out && job->prints) {
         print_module(m, job->format, job->out);
     } else if (job->out) {
-        hn_legalize(m);
         hn_spirv_write(m, job->out);
     }
     m->is_spoilt = false;

@@ -40,23 +40,6 @@ static inline const Ref *mode_constants(const Module *m, Ref mode) {
     return ir_at(m, mode)->args + 1;
 }
 
-static inline uint32_t variable_storage_class(const Module *m, Ref variable) {
-    return ir_literals(m, variable)[0];
-}
-
-static inline Ref chain_base(const Module *m, Ref chain) {
-    return ir_arg(m, chain, 0);
-}
-
-static inline Ref call_callee(const Module *m, Ref call) {
-    return ir_arg(m, call, 0);
-}
-
-// A vector's component, a matrix's column or an array's element.
-static inline Ref type_element(const Module *m, Ref type) {
-    return ir_arg(m, type, 0);
-}
-
 static inline Ref array_length_id(const Module *m, Ref array) {
     return ir_arg(m, array, 1);
 }

@@ -188,8 +188,8 @@ hone_variable_info hone_variable_info_of(const hone_module *module, hone_value v
     const Module *m = module;
     if (!is_instruction_of(m, variable, SpvOpVariable))
         return (hone_variable_info){0};
-    hone_storage storage = (hone_storage)variable_storage_class(m, variable);
-    Ref type = type_pointee(m, ir_type(m, variable));
+    hone_storage storage = (hone_storage)ir_storage_class(m, variable);
+    Ref type = ir_pointee(m, variable);
     return (hone_variable_info){
         .name = hone_name_of(m, variable),
         .storage = storage,

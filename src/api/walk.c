@@ -2,8 +2,7 @@
 #include "api/operands.h"
 #include "hone/ir.h"
 #include "ir/grammar.h"
-#include "opt/lower/scalarize.h"
-#include "opt/passes.h"
+#include "opt/pipeline/pipeline.h"
 
 _Static_assert((int)HONE_FAST_FLOAT == FLAG_PERMISSIONS && (int)HONE_NNAN == FLAG_NNAN &&
                    (int)HONE_NINF == FLAG_NINF && (int)HONE_NSZ == FLAG_NSZ &&
@@ -148,14 +147,7 @@ static void scalarize_module(Failure *failure, void *context) {
     m->is_spoilt = true;
     if (!m->is_tidy)
         hn_finish_reading(m);
-    hn_ir_need_slots(m);
-    Optimizer o = housekeeper(m);
-    o.disabled &= ~(1U << PASS_PRUNE);
-    for (uint32_t i = 0; i < m->functions.count; i++) {
-        hn_scalarize(m, m->functions.items[i], 1);
-        hn_prune(&o, m->functions.items[i]);
-        hn_arena_reset(&m->scratch);
-    }
+    hn_scalarize_module(m);
     m->is_spoilt = false;
 }
 

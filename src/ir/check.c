@@ -34,12 +34,7 @@ bool hn_alu_fits(const Module *m, const OpInfo *info, Ref type, const Ref *sourc
 }
 
 static bool is_scalar_integer(const Module *m, Ref value) {
-    Shape shape = ir_shape(m, value);
-    return shape.components == 1 && (shape.base == BASE_INT || shape.base == BASE_UINT);
-}
-
-static bool is_pointer(const Module *m, Ref type) {
-    return ir_op(m, type) == SpvOpTypePointer;
+    return ir_shape(m, value).components == 1 && shape_is_integer(ir_shape(m, value));
 }
 
 // An extension's type, whose members hone does not know.
@@ -47,7 +42,9 @@ static bool is_foreign(const Module *m, Ref type) {
     return ir_op(m, type) > SpvOpTypeForwardPointer;
 }
 
-static const char *check_indices(const Module *m, const Inst *inst, Ref type, Ref member_type) {
+static const char *check_path(const Module *m, const Inst *inst, Ref type, Ref member_type) {
+    if (!inst->literal_count)
+        return "there is no index";
     for (unsigned i = 0; i < inst->literal_count; i++) {
         if (is_foreign(m, type))
             return NULL;
@@ -69,7 +66,7 @@ static const char *check_construct(const Module *m, const Inst *inst) {
     for (unsigned i = 0; i < inst->arg_count; i++) {
         Ref type = ir_type(m, inst->args[i]);
         bool is_part = joins_vectors && ir_op(m, type) == SpvOpTypeVector;
-        if (!type || (is_part ? ir_arg(m, type, 0) : type) != hn_type_member(m, inst->type, i))
+        if (!type || (is_part ? type_element(m, type) : type) != hn_type_member(m, inst->type, i))
             return "a constituent has the wrong type";
         given += is_part ? hn_type_length(m, type) : 1;
     }
@@ -80,88 +77,85 @@ static const char *check_construct(const Module *m, const Inst *inst) {
 }
 
 static bool is_vector_of(const Module *m, Ref type, Ref component) {
-    return ir_op(m, type) == SpvOpTypeVector && ir_arg(m, type, 0) == component;
+    return ir_op(m, type) == SpvOpTypeVector && type_element(m, type) == component;
 }
 
 static const char *check_shuffle(const Module *m, const Inst *inst) {
-    Ref first = ir_type(m, inst->args[0]);
-    Ref second = ir_type(m, inst->args[1]);
+    Ref first = ir_type(m, shuffle_first(inst));
+    Ref second = ir_type(m, shuffle_second(inst));
     if (is_foreign(m, inst->type) || is_foreign(m, first) || is_foreign(m, second))
         return NULL;
     Ref component = hn_type_member(m, inst->type, 0);
     if (!is_vector_of(m, inst->type, component) || !is_vector_of(m, first, component) ||
         !is_vector_of(m, second, component) || inst->literal_count != hn_type_length(m, inst->type))
         return "the vector types do not agree";
-    for (unsigned i = 0; i < inst->literal_count; i++) {
-        uint32_t lane = inst_literals(inst)[i];
-        if (lane != UINT32_MAX && lane >= hn_type_length(m, first) + hn_type_length(m, second))
+    uint32_t lane_count = hn_type_length(m, first) + hn_type_length(m, second);
+    for (unsigned i = 0; i < inst->literal_count; i++)
+        if (inst_literals(inst)[i] >= lane_count && inst_literals(inst)[i] != UNDEFINED_LANE)
             return "a component is out of range";
-    }
     return NULL;
 }
 
 static const char *check_chain(const Module *m, const Inst *inst) {
-    Ref base = ir_type(m, inst->args[0]);
-    if (!is_pointer(m, base) || !is_pointer(m, inst->type) || !type_pointee(m, inst->type) ||
+    Ref base = ir_type(m, chain_base(inst));
+    if (!type_is_pointer(m, base) || !type_is_pointer(m, inst->type) || !type_pointee(m, inst->type) ||
         type_storage_class(m, base) != type_storage_class(m, inst->type))
         return "the base and the result are not pointers to one storage class";
     Ref type = type_pointee(m, base);
-    for (unsigned i = 1; i < inst->arg_count; i++) {
-        Ref index = inst->args[i];
-        if (!is_scalar_integer(m, index))
+    for (unsigned level = 0; level < chain_depth(inst); level++) {
+        if (!is_scalar_integer(m, chain_index(inst, level)))
             return "an index is not an integer";
         if (is_foreign(m, type))
             return NULL;
-        bool is_known = ir_op(m, index) == SpvOpConstant;
-        type =
-            hn_type_member(m, type, is_known ? (uint32_t)MIN(const_bits(m, index), UINT32_MAX) : UINT32_MAX);
+        type = hn_type_at_index(m, type, chain_index(inst, level));
         if (!type)
             return "an index names no member";
     }
     return type == type_pointee(m, inst->type) ? NULL : "the member has another type";
 }
 
-static const char *check_access(const Module *m, Ref pointer, Ref value_type) {
-    Ref type = ir_type(m, pointer);
-    if (is_foreign(m, type) || (is_pointer(m, type) && type_pointee(m, type) == value_type))
+static const char *check_access(const Module *m, const Inst *inst, Ref value_type) {
+    Ref type = ir_type(m, access_pointer(inst));
+    if (type_is_pointer(m, type) ? type_pointee(m, type) == value_type : is_foreign(m, type))
         return NULL;
     return "the pointer does not point to the value's type";
 }
 
 static const char *check_call(const Module *m, const Inst *inst) {
-    if (ir_op(m, inst->args[0]) != SpvOpFunction)
+    if (ir_op(m, call_callee(inst)) != SpvOpFunction)
         return "the callee is not a function";
-    const Inst *signature = ir_at(m, ir_arg(m, inst->args[0], 0));
-    if (signature->arg_count != inst->arg_count || signature->args[0] != inst->type)
+    const Inst *signature = ir_at(m, function_signature(ir_at(m, call_callee(inst))));
+    if (signature->arg_count != inst->arg_count || signature_result(signature) != inst->type)
         return "the call does not fit the function's type";
-    for (unsigned i = 1; i < inst->arg_count; i++)
-        if (ir_type(m, inst->args[i]) != signature->args[i] || ir_op(m, inst->args[i]) == SpvOpFunction)
+    const Ref *parameter = signature->args + SIGNATURE_PARAMETERS;
+    for (unsigned i = CALL_ARGUMENTS; i < inst->arg_count; i++)
+        if (ir_type(m, inst->args[i]) != *parameter++ || ir_op(m, inst->args[i]) == SpvOpFunction)
             return "an argument has the wrong type";
     return NULL;
 }
 
 static const char *check_variable(const Module *m, const Inst *inst) {
-    if (!is_pointer(m, inst->type) || type_storage_class(m, inst->type) != inst_literals(inst)[0])
+    if (!type_is_pointer(m, inst->type) || type_storage_class(m, inst->type) != variable_storage_class(inst))
         return "the type is not a pointer to the storage class";
-    if (inst->arg_count &&
-        (!ir_has(m, inst->args[0], FLAG_GLOBAL) || ir_type(m, inst->args[0]) != type_pointee(m, inst->type)))
+    Ref initial = variable_initializer(inst);
+    if (initial && (!ir_has(m, initial, FLAG_GLOBAL) || ir_type(m, initial) != type_pointee(m, inst->type)))
         return "the initialiser does not fit";
     return NULL;
 }
 
 static const char *check_bitcast(const Module *m, const Inst *inst) {
-    Shape from = ir_shape(m, inst->args[0]);
+    Shape from = ir_shape(m, only_source(inst));
     Shape to = type_shape(m, inst->type);
     bool fits = !from.bits || !to.bits || from.bits * from.components == to.bits * to.components;
     return fits && from.bits != 1 && to.bits != 1 ? NULL : "the sizes differ";
 }
 
 static const char *check_dynamic_lane(const Module *m, const Inst *inst) {
-    Ref vector = ir_type(m, inst->args[0]);
+    Ref vector = ir_type(m, dynamic_vector(inst));
     bool inserts = inst->op == SpvOpVectorInsertDynamic;
-    Ref component = inserts ? ir_type(m, inst->args[1]) : inst->type;
+    Ref component = inserts ? ir_type(m, inserted_component(inst)) : inst->type;
     bool fits = is_foreign(m, vector) || is_vector_of(m, vector, component);
-    return fits && (!inserts || vector == inst->type) && is_scalar_integer(m, inst->args[1 + inserts])
+    return fits && (!inserts || vector == inst->type) && is_scalar_integer(m, dynamic_index(inst))
                ? NULL
                : "the vector, component and index do not agree";
 }
@@ -173,24 +167,21 @@ static const char *unless(bool holds, const char *complaint) {
 const char *hn_ir_check(const Module *m, Ref ref) {
     static const char mismatch[] = "the operands and the result do not agree in type";
     const Inst *inst = ir_at(m, ref);
-    const Ref *args = inst->args;
     if (op_is_alu(inst->op)) {
         const OpInfo *info = ir_op_info(m, inst->op);
-        return unless(inst->arg_count == info->source_count && hn_alu_fits(m, info, inst->type, args),
+        return unless(inst->arg_count == info->source_count && hn_alu_fits(m, info, inst->type, inst->args),
                       mismatch);
     }
     switch (inst->op) {
-    case SpvOpLoad: return check_access(m, args[0], inst->type);
-    case SpvOpStore: return check_access(m, args[0], ir_type(m, args[1]));
+    case SpvOpLoad: return check_access(m, inst, inst->type);
+    case SpvOpStore: return check_access(m, inst, ir_type(m, store_value(inst)));
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain: return check_chain(m, inst);
-    case SpvOpCompositeExtract:
-        return inst->literal_count ? check_indices(m, inst, ir_type(m, args[0]), inst->type)
-                                   : "there is no index";
+    case SpvOpCompositeExtract: return check_path(m, inst, ir_type(m, extract_composite(inst)), inst->type);
     case SpvOpCompositeInsert:
-        if (!inst->literal_count || ir_type(m, args[1]) != inst->type)
+        if (ir_type(m, insert_composite(inst)) != inst->type)
             return mismatch;
-        return check_indices(m, inst, inst->type, ir_type(m, args[0]));
+        return check_path(m, inst, inst->type, ir_type(m, insert_object(inst)));
     case SpvOpCompositeConstruct:
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite: return check_construct(m, inst);
@@ -200,12 +191,16 @@ const char *hn_ir_check(const Module *m, Ref ref) {
     case SpvOpFunctionCall: return check_call(m, inst);
     case SpvOpVariable: return check_variable(m, inst);
     case SpvOpBitcast: return check_bitcast(m, inst);
-    case SpvOpCopyObject: return unless(ir_type(m, args[0]) == inst->type, mismatch);
+    case SpvOpCopyObject: return unless(ir_type(m, only_source(inst)) == inst->type, mismatch);
     case SpvOpSelect:
-        return unless(ir_type(m, args[1]) == inst->type && ir_type(m, args[2]) == inst->type, mismatch);
+        return unless(ir_type(m, select_if_true(inst)) == inst->type &&
+                          ir_type(m, select_if_false(inst)) == inst->type,
+                      mismatch);
     case OP_IF:
-        return unless(ir_op(m, ir_type(m, args[0])) == SpvOpTypeBool, "the condition is not a boolean");
-    case OP_SWITCH: return unless(is_scalar_integer(m, args[0]), "the selector is not an integer");
+        return unless(ir_op(m, ir_type(m, if_condition(inst))) == SpvOpTypeBool,
+                      "the condition is not a boolean");
+    case OP_SWITCH:
+        return unless(is_scalar_integer(m, switch_selector(inst)), "the selector is not an integer");
     default: return NULL;
     }
 }

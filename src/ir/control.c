@@ -16,26 +16,24 @@ Ref hn_ir_construct(Module *m, unsigned op, Ref operand) {
 }
 
 void hn_ir_give_body(Module *m, Ref function, Ref function_type) {
-    const Inst signature = *ir_at(m, function_type);
+    const Inst *signature = ir_at(m, function_type);
     Ref end = new_label(m, OP_END, function, NO_REF, 0);
-    Inst *head = ir_at(m, function);
+    Inst *head = hn_ir_resize(m, function, 1, FUNCTION_CENSUS + 1);
+    memset(inst_literals(head), 0, head->literal_count * sizeof(uint32_t));
     head->op = SpvOpFunction;
     head->flags |= FLAG_GLOBAL;
-    head->type = signature.args[0];
-    head->args = ARENA_NEW(&m->arena, Ref, 1 + HEAD_PARAMETERS);
-    head->arg_count = 1;
-    head->literal_count = HEAD_PARAMETERS;
-    head->args[0] = function_type;
+    head->type = signature_result(signature);
+    head->args[FUNCTION_SIGNATURE] = function_type;
     inst_literals(head)[HEAD_END] = head->next = end;
     ir_at(m, end)->prev = function;
-    if (ir_op(m, signature.args[0]) != SpvOpTypeVoid) {
-        Ref result = hn_ir_new(m, OP_PHI, signature.args[0], 0, 0);
+    if (ir_op(m, head->type) != SpvOpTypeVoid) {
+        Ref result = hn_ir_new(m, OP_PHI, head->type, 0, 0);
         ir_at(m, end)->next = result;
         ir_at(m, result)->prev = end;
     }
     hn_ir_arm(m, function, 0);
-    for (unsigned i = 1; i < signature.arg_count; i++)
-        hn_ir_phi(m, end, signature.args[i]);
+    for (unsigned i = SIGNATURE_PARAMETERS; i < signature->arg_count; i++)
+        hn_ir_phi(m, end, signature->args[i]);
 }
 
 Ref hn_ir_function(Module *m, Ref function_type) {
@@ -68,9 +66,9 @@ Ref hn_ir_phi(Module *m, Ref position, Ref type) {
 
 Ref hn_ir_local(Module *m, Ref function, Ref type) {
     Ref variable = hn_ir_new(m, SpvOpVariable, hn_type_pointer(m, SpvStorageClassFunction, type), 0, 1);
-    ir_literals(m, variable)[0] = SpvStorageClassFunction;
+    ir_literals(m, variable)[VARIABLE_STORAGE_CLASS] = SpvStorageClassFunction;
     ir_at(m, variable)->place = 0;
-    ir_link_before(m, after_phis(m, ir_next(m, function)), variable, variable);
+    ir_link_before(m, first_local(m, function), variable, variable);
     return variable;
 }
 
@@ -102,6 +100,16 @@ Ref hn_guard_exit(const Module *m, Ref head) {
         return NO_REF;
     Ref leaving = is_exit_to(m, first, end) ? second : first;
     return ir_op(m, leaving) == OP_EXIT ? leaving : NO_REF;
+}
+
+void hn_ir_drop_args(Module *m, Ref edge, const bool *is_kept) {
+    Inst *inst = ir_at(m, edge);
+    unsigned count = 0;
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        if (is_kept[i])
+            inst->args[count++] = inst->args[i];
+    if (count < inst->arg_count)
+        hn_ir_resize_args(m, edge, count);
 }
 
 void hn_ir_replace_phis(Module *m, Ref label, Ref edge) {
@@ -136,33 +144,33 @@ static unsigned link_count(unsigned op) {
     return op_is_label(op) ? 2 : 1;
 }
 
-void hn_ir_clone(Module *m, Ref first, Ref last) {
-    // Links point forward too, so all the copies are made before any operand is.
+void hn_ir_clone(Module *m, Ref first, Ref last, RefMap *copies) {
     Ref first_copy = m->inst_count;
+    Words linked = {0};
     for (Ref ref = first, done = NO_REF; done != last; done = ref, ref = ir_next(m, ref)) {
         const Inst *original = ir_at(m, ref);
         Ref copy = ir_new(m, original->op, original->type, original->arg_count, original->literal_count);
-        m->slots[ref].copy = copy;
-        m->slots[copy].uses = m->slots[ref].uses;
-    }
-    Ref ref = first;
-    for (Ref copy = first_copy; copy < m->inst_count; copy++, ref = ir_next(m, ref)) {
-        const Inst *original = ir_at(m, ref);
         Inst *inst = ir_at(m, copy);
         inst->flags = original->flags;
         inst->place = original->place;
+        inst->uses = original->uses;
         inst->prev = copy - 1;
         inst->next = copy + 1;
-        unsigned mapped = original->arg_count + link_count(original->op);
-        for (unsigned i = 0; i < (unsigned)original->arg_count + original->literal_count; i++)
-            inst->args[i] = i < mapped ? ir_copy_of(m, original->args[i]) : original->args[i];
-        if (inst->flags & FLAG_PINNED || inst->op == SpvOpVariable)
+        for (unsigned i = 0; i < original->arg_count; i++)
+            inst->args[i] = map_through(copies, original->args[i]);
+        for (unsigned i = original->arg_count; i < inst->room; i++)
+            inst->args[i] = original->args[i];
+        map_set(copies, ref, copy);
+        if (link_count(inst->op))
+            VECTOR_PUSH(&m->scratch, linked, copy);
+        else if (inst->flags & FLAG_PINNED || inst->op == SpvOpVariable)
             hn_set_annotations(m, copy, ir_annotations(m, ref));
     }
+    // Links point forward too, so they wait until every copy is made.
+    for (uint32_t i = 0; i < linked.count; i++) {
+        uint32_t *links = ir_literals(m, linked.items[i]);
+        for (unsigned count = link_count(ir_op(m, linked.items[i])); count--;)
+            links[count] = map_through(copies, links[count]);
+    }
     ir_link_before(m, m->cursor, first_copy, m->inst_count - 1);
-}
-
-void hn_ir_forget_copies(Module *m, Ref first, Ref last) {
-    for (Ref ref = first, done = NO_REF; done != last; done = ref, ref = ir_next(m, ref))
-        m->slots[ref].copy = NO_REF;
 }

@@ -18,13 +18,48 @@
 #define HONE_IR_CONTROL_H
 
 #include "ir/ir.h"
+#include "ir/notes.h"
 
 enum { MAX_NESTING = 1023 }; // SPIR-V's own limit
 
-// Literals of a head. An if's one operand is its condition, a switch's its selector, a function's its type.
-enum { HEAD_END, HEAD_CONTROL, HEAD_PARAMETERS };
+OPERAND(if_condition, IF_CONDITION, 0);
+OPERAND(switch_selector, SWITCH_SELECTOR, 0);
+
+// Literals of a head. HEAD_CONTROL is SPIR-V's mask of hints, which in a loop may have parameters after it. A
+// function has its properties there instead, and what `prune` last saw in it.
+enum { HEAD_END, HEAD_CONTROL, HEAD_PARAMETERS, FUNCTION_PROPERTIES = HEAD_PARAMETERS, FUNCTION_CENSUS };
 // Literals of a label. A switch's arm goes on with whether it is the default, then two words for each value.
 enum { LABEL_HEAD, LABEL_NEXT, ARM_IS_DEFAULT, ARM_VALUES };
+enum { EXIT_TARGET };
+
+// What can hold of a function beyond the invariants above. Passes require and ensure these: see opt/pass.h.
+typedef enum Property {
+    HAS_NO_TEMPORARIES = 1 << 0,
+    IS_TIDY = 1 << 1,         // control flow is in the plain form of opt/flow/tidy.c
+    IS_COUNTED = 1 << 2,      // each value's `uses` is exact, and no phi is dead
+    HAS_NATIVE_OPS = 1 << 3,  // each ALU instruction has a SPIR-V form
+    HAS_LEGAL_EXITS = 1 << 4, // each exit is one that SPIR-V allows, and each block is a loop's body
+    IS_WRITABLE = 1 << 5,     // operands, indices and loops are as the writer wants, and fit for nothing else
+} Property;
+
+static inline unsigned function_properties(const Module *m, Ref function) {
+    return ir_literals(m, function)[FUNCTION_PROPERTIES];
+}
+
+static inline unsigned case_value_count(const Inst *arm) {
+    return (arm->literal_count - (unsigned)ARM_VALUES) / 2;
+}
+
+static inline uint64_t case_value(const Inst *arm, unsigned index) {
+    const uint32_t *words = inst_literals(arm) + ARM_VALUES + 2 * (size_t)index;
+    return words[CONSTANT_LOW_WORD] | (uint64_t)words[CONSTANT_HIGH_WORD] << 32;
+}
+
+static inline void set_case_value(Inst *arm, unsigned index, uint64_t value) {
+    uint32_t *words = inst_literals(arm) + ARM_VALUES + 2 * (size_t)index;
+    words[CONSTANT_LOW_WORD] = (uint32_t)value;
+    words[CONSTANT_HIGH_WORD] = (uint32_t)(value >> 32);
+}
 
 static inline bool op_is_head(unsigned op) {
     return op >= OP_IF && op <= OP_BLOCK;
@@ -36,6 +71,11 @@ static inline bool op_is_label(unsigned op) {
 
 static inline bool op_is_control(unsigned op) {
     return op >= OP_IF && op <= OP_EXIT;
+}
+
+// What an instruction adds to the number of open constructs.
+static inline int depth_change(unsigned op) {
+    return op_is_head(op) - (op == OP_END);
 }
 
 static inline Ref head_end(const Module *m, Ref head) {
@@ -60,7 +100,29 @@ static inline Ref arm_terminator(const Module *m, Ref arm) {
 }
 
 static inline Ref exit_target(const Module *m, Ref exit) {
-    return ir_literals(m, exit)[0];
+    return ir_literals(m, exit)[EXIT_TARGET];
+}
+
+static inline void set_exit_target(const Module *m, Ref exit, Ref label) {
+    ir_literals(m, exit)[EXIT_TARGET] = label;
+}
+
+// The head of the construct that the exit leaves, repeats or falls through.
+static inline Ref exit_head(const Module *m, Ref exit) {
+    return label_head(m, exit_target(m, exit));
+}
+
+// The only arm of a loop, a block or a function, and the one that an if takes when its condition holds.
+static inline Ref first_arm(const Module *m, Ref head) {
+    return ir_next(m, head);
+}
+
+static inline Ref else_arm(const Module *m, Ref head) {
+    return arm_next(m, first_arm(m, head));
+}
+
+static inline Ref condition_of(const Module *m, Ref head) {
+    return if_condition(ir_at(m, head));
 }
 
 static inline bool is_exit_to(const Module *m, Ref ref, Ref label) {
@@ -70,6 +132,18 @@ static inline bool is_exit_to(const Module *m, Ref ref, Ref label) {
 static inline Ref after_phis(const Module *m, Ref label) {
     Ref ref = ir_next(m, label);
     while (ir_op(m, ref) == OP_PHI)
+        ref = ir_next(m, ref);
+    return ref;
+}
+
+// Where a function's variables start, and where they end.
+static inline Ref first_local(const Module *m, Ref function) {
+    return after_phis(m, first_arm(m, function));
+}
+
+static inline Ref after_locals(const Module *m, Ref function) {
+    Ref ref = first_local(m, function);
+    while (ir_op(m, ref) == SpvOpVariable)
         ref = ir_next(m, ref);
     return ref;
 }
@@ -112,19 +186,21 @@ void hn_ir_guard(Module *m, Ref condition, bool when, Ref label, const Ref *args
 // The EXIT of such an if, or NO_REF if `head` is anything else.
 Ref hn_guard_exit(const Module *m, Ref head);
 
+// Of such an if: whether it leaves when its condition holds.
+static inline bool guard_leaves_when(const Module *m, Ref head, Ref exit) {
+    return ir_next(m, exit) != head_end(m, head);
+}
+
+// Drops the operands of an ARM or EXIT for which `is_kept` is false.
+void hn_ir_drop_args(Module *m, Ref edge, const bool *is_kept);
 // Turns the arm's construct into a block that holds only that arm, and any that it falls to.
 void hn_ir_keep_only_arm(Module *m, Ref arm);
 // Replaces a label's phis by the operands of `edge`, an ARM or an EXIT.
 void hn_ir_replace_phis(Module *m, Ref label, Ref edge);
 
-// Copies the instructions from `first` to `last`, in which constructs are whole, to the cursor. Each
-// original's `copy` slot names its copy until hn_ir_forget_copies; references are mapped through those slots,
-// so the caller may set them for values from outside too.
-void hn_ir_clone(Module *m, Ref first, Ref last);
-void hn_ir_forget_copies(Module *m, Ref first, Ref last);
-
-static inline Ref ir_copy_of(const Module *m, Ref ref) {
-    return m->slots[ref].copy ? m->slots[ref].copy : ref;
-}
+// Copies the instructions from `first` to `last`, in which constructs are whole, to the cursor. `copies`
+// gains each original's copy. Operands are mapped through it, so it may give values from outside a new
+// meaning too.
+void hn_ir_clone(Module *m, Ref first, Ref last, RefMap *copies);
 
 #endif

@@ -64,19 +64,19 @@ bool hn_debug_operand_is_literal(DebugSet set, uint32_t number, unsigned operand
 
 bool hn_is_debug_declaration(const Module *m, const Inst *inst) {
     return (inst->op == SpvOpExtInst || inst->op == OPCODE_EXT_INST_WITH_FORWARD_REFS) &&
-           ir_import_kind(m, inst->args[0]) == IMPORT_DEBUG;
+           ir_import_kind(m, ext_inst_set(inst)) == IMPORT_DEBUG;
 }
 
 Ref hn_debug_describe(Module *m, Ref note, Ref value) {
-    const Inst model = *ir_at(m, note);
-    Ref made = hn_ir_new(m, OP_DEBUG_VALUE, model.type, model.arg_count, 1);
+    const Inst *model = ir_at(m, note);
+    Ref made = hn_ir_new(m, OP_DEBUG_VALUE, model->type, model->arg_count, 1);
     Inst *inst = ir_at(m, made);
-    memcpy(inst->args, model.args, model.arg_count * sizeof *model.args);
+    memcpy(inst->args, model->args, model->arg_count * sizeof *model->args);
     inst->args[NOTE_SUBJECT] = value;
-    inst_literals(inst)[0] = DEBUG_VALUE;
+    inst_literals(inst)[EXT_INST_NUMBER] = DEBUG_VALUE;
     // The scope tells one inlined copy of a variable from another.
-    if (model.place)
-        inst->place = model.place;
+    if (model->place)
+        inst->place = model->place;
     ir_link_before(m, m->cursor, made, made);
     return made;
 }
@@ -88,10 +88,10 @@ void hn_debug_add_index(Module *m, Ref note, uint32_t index) {
 }
 
 void hn_debug_lose_value(Module *m, Ref note) {
-    Ref type = ir_type(m, ir_arg(m, note, NOTE_SUBJECT));
+    Ref type = ir_type(m, note_subject(ir_at(m, note)));
     bool can_be_undefined = type && type_is_plain(m, type);
-    Ref nothing = hn_undef(m, can_be_undefined ? type : hn_type_numeric(m, BASE_UINT, 32, 1));
-    ir_at(m, note)->args[NOTE_SUBJECT] = nothing;
+    ir_at(m, note)->args[NOTE_SUBJECT] =
+        hn_undef(m, can_be_undefined ? type : hn_type_numeric(m, BASE_UINT, 32, 1));
 }
 
 void hn_debug_retract(Module *m, Ref note, Ref position) {

@@ -22,8 +22,14 @@ typedef enum DebugNumber {
     DEBUG_NO_LINE = 104,
 } DebugNumber;
 
-// The operands of a note.
-enum { NOTE_SET, NOTE_VARIABLE, NOTE_SUBJECT, NOTE_EXPRESSION, NOTE_INDICES };
+// A note's subject is the variable that holds the source's variable, or the value that it has. After an
+// expression come the indices of the member that it is about.
+OPERAND(note_subject, NOTE_SUBJECT, 2);
+enum { NOTE_INDICES = 4 };
+
+static inline DebugSet debug_set_of(const Module *m, const Inst *inst) {
+    return ir_at(m, ext_inst_set(inst))->debug_set;
+}
 
 // Whether `inst` is an instruction of a debug set, other than a note or a function's definition.
 bool hn_is_debug_declaration(const Module *m, const Inst *inst);

@@ -1,26 +1,25 @@
-// Types and constants, and the hash table that interns them.
+// Declares types and constants, and interns them in a hash table. ir/types.h gives their forms.
 #include "base/hash.h"
 #include "ir/ir.h"
 
 enum { FIRST_TABLE_SIZE = 128 };
 
 static Shape shape_of(const Module *m, const Inst *type) {
-    const uint32_t *literals = inst_literals(type);
     switch (type->op) {
     case SpvOpTypeBool: return (Shape){BASE_BOOL, 1, 1};
     case SpvOpTypeInt:
         // An extension allows any width.
-        return literals[0] > 1 && base_type_has_width(BASE_INT, literals[0])
-                   ? (Shape){literals[1] ? BASE_INT : BASE_UINT, (uint8_t)literals[0], 1}
+        return number_width(type) > 1 && base_type_has_width(BASE_INT, number_width(type))
+                   ? (Shape){integer_is_signed(type) ? BASE_INT : BASE_UINT, (uint8_t)number_width(type), 1}
                    : (Shape){0};
     case SpvOpTypeFloat:
         // A second literal names an encoding other than IEEE 754's.
-        return type->literal_count == 1 ? (Shape){BASE_FLOAT, (uint8_t)literals[0], 1} : (Shape){0};
+        return type->literal_count == 1 ? (Shape){BASE_FLOAT, (uint8_t)number_width(type), 1} : (Shape){0};
     case SpvOpTypeVector: {
-        Shape component = type_shape(m, type->args[0]);
+        Shape component = type_shape(m, element_type(type));
         // A vector of one component is carried, or it would pass for a scalar.
-        return component.bits && literals[0] > 1 && literals[0] <= MAX_COMPONENTS
-                   ? (Shape){component.base, component.bits, (uint8_t)literals[0]}
+        return component.bits && element_count(type) > 1 && element_count(type) <= MAX_COMPONENTS
+                   ? (Shape){component.base, component.bits, (uint8_t)element_count(type)}
                    : (Shape){0};
     }
     default: return (Shape){0};
@@ -31,8 +30,8 @@ static void describe_type(const Module *m, Inst *type) {
     type->shape = shape_of(m, type);
     bool plain = type->shape.bits && hn_can_compute_in(m, type->shape.base, type->shape.bits);
     if (type->op == SpvOpTypePointer) {
-        plain = inst_literals(type)[0] == SpvStorageClassPhysicalStorageBuffer;
-        type->flags |= ir_at(m, type->args[0])->flags & FLAG_VOLATILE;
+        plain = pointer_storage_class(type) == SpvStorageClassPhysicalStorageBuffer;
+        type->flags |= ir_at(m, pointer_pointee(type))->flags & FLAG_VOLATILE;
     } else if (type->op == SpvOpTypeMatrix || type->op == SpvOpTypeArray || type->op == SpvOpTypeStruct ||
                type->op == SpvOpTypeRuntimeArray) {
         plain = type->op != SpvOpTypeRuntimeArray;
@@ -209,11 +208,11 @@ uint32_t hn_type_length(const Module *m, Ref type) {
     const Inst *inst = ir_at(m, type);
     switch (inst->op) {
     case SpvOpTypeVector:
-    case SpvOpTypeMatrix: return inst_literals(inst)[0];
+    case SpvOpTypeMatrix: return element_count(inst);
     case SpvOpTypeStruct: return inst->arg_count;
     case SpvOpTypeArray:
-        return ir_op(m, inst->args[1]) == SpvOpConstant
-                   ? (uint32_t)MIN(const_bits(m, inst->args[1]), UINT32_MAX)
+        return is_scalar_constant(m, length_operand(inst))
+                   ? (uint32_t)MIN(const_bits(m, length_operand(inst)), UINT32_MAX)
                    : 0;
     default: return 0;
     }
@@ -225,10 +224,15 @@ Ref hn_type_member(const Module *m, Ref type, uint32_t index) {
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
     case SpvOpTypeArray:
-    case SpvOpTypeRuntimeArray: return inst->args[0];
+    case SpvOpTypeRuntimeArray: return element_type(inst);
     case SpvOpTypeStruct: return index < inst->arg_count ? inst->args[index] : NO_REF;
     default: return NO_REF;
     }
+}
+
+Ref hn_type_at_index(const Module *m, Ref type, Ref index) {
+    bool is_known = is_scalar_constant(m, index);
+    return hn_type_member(m, type, is_known ? (uint32_t)MIN(const_bits(m, index), UINT32_MAX) : UINT32_MAX);
 }
 
 Ref hn_const_scalar(Module *m, Ref type, uint64_t bits) {
@@ -251,8 +255,8 @@ Ref hn_const_from_lanes(Module *m, Ref type, const uint64_t *lanes) {
         return hn_const_scalar(m, type, lanes[0]);
     Ref members[MAX_COMPONENTS];
     for (unsigned i = 0; i < components; i++)
-        members[i] =
-            i && lanes[i] == lanes[i - 1] ? members[i - 1] : hn_const_scalar(m, ir_arg(m, type, 0), lanes[i]);
+        members[i] = i && lanes[i] == lanes[i - 1] ? members[i - 1]
+                                                   : hn_const_scalar(m, type_element(m, type), lanes[i]);
     return hn_ir_intern(m, SpvOpConstantComposite, type, members, components, NULL, 0);
 }
 

@@ -1,4 +1,3 @@
-// Making, changing and replacing instructions.
 #include "generated/alu_ops.h"
 #include "ir/ir.h"
 
@@ -17,8 +16,7 @@ Ref hn_ir_emit_with(Module *m, unsigned op, Ref type, const Ref *args, size_t ar
     uint32_t *operands = ir_at(m, ref)->args;
     for (size_t i = 0; i < arg_count; i++) {
         operands[i] = args[i];
-        if (m->slots)
-            m->slots[args[i]].uses++;
+        ir_at(m, args[i])->uses++;
     }
     for (size_t i = 0; i < literal_count; i++)
         operands[arg_count + i] = literals[i];
@@ -46,8 +44,16 @@ Ref hn_ir_alu(Module *m, unsigned alu_index, Ref type, unsigned flags, const Ref
     default: break;
     }
     Ref ref = hn_ir_emit(m, op, type, sources, m->ops->ops[alu_index].source_count);
-    ir_at(m, ref)->flags = (uint16_t)flags;
+    ir_at(m, ref)->flags = flags;
     return ref;
+}
+
+Ref hn_ir_load(Module *m, Ref pointer) {
+    return hn_ir_emit(m, SpvOpLoad, ir_pointee(m, pointer), &pointer, 1);
+}
+
+Ref hn_ir_store(Module *m, Ref pointer, Ref value) {
+    return hn_ir_emit(m, SpvOpStore, NO_REF, REFS(pointer, value));
 }
 
 unsigned hn_width_of_sources(const Module *m, const OpInfo *info, Ref type, const Ref *sources) {
@@ -66,8 +72,8 @@ unsigned hn_alu_width(const Module *m, Ref ref) {
 
 unsigned hn_default_permissions(const Module *m, Ref ref) {
     const Inst *inst = ir_at(m, ref);
-    Ref type = ir_op(m, inst->type) == SpvOpTypeMatrix ? ir_arg(m, inst->type, 0) : inst->type;
-    Shape shapes[] = {type_shape(m, type), ir_shape(m, inst->args[0])};
+    Ref type = ir_op(m, inst->type) == SpvOpTypeMatrix ? type_element(m, inst->type) : inst->type;
+    Shape shapes[] = {type_shape(m, type), ir_shape(m, left_source(inst))};
     unsigned permissions = FLAG_PERMISSIONS;
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         if (shapes[i].base == BASE_FLOAT)
@@ -99,7 +105,7 @@ Ref hn_ir_coerce(Module *m, Ref value, Ref type) {
     if (ir_type(m, value) == type)
         return value;
     if (ir_op(m, value) == SpvOpBitcast) {
-        Ref source = ir_resolve(m, ir_arg(m, value, 0));
+        Ref source = ir_resolve(m, only_source(ir_at(m, value)));
         if (ir_type(m, source) == type)
             return source;
     }
@@ -111,20 +117,24 @@ Ref hn_ir_coerce(Module *m, Ref value, Ref type) {
     return cast;
 }
 
-Ref *hn_ir_resize_args(Module *m, Ref ref, size_t arg_count) {
-    Inst *inst = ir_at(m, ref);
-    Ref *args = inst->args;
-    if (arg_count > inst->arg_count) {
-        args = ir_new_operands(m, arg_count + inst->literal_count);
-        for (unsigned i = 0; i < inst->arg_count; i++)
-            args[i] = inst->args[i];
+Inst *hn_ir_resize(Module *m, Ref ref, size_t arg_count, size_t literal_count) {
+    Inst *old = ir_at(m, ref);
+    Inst *inst = old;
+    if (arg_count + literal_count > old->room) {
+        inst = m->insts[ref] = inst_allocate(m, arg_count + literal_count);
+        memcpy(inst, old, sizeof *old + MIN(old->arg_count, arg_count) * sizeof(Ref));
+        inst->room = (uint16_t)(arg_count + literal_count);
     }
-    const uint32_t *literals = inst_literals(inst);
-    for (unsigned i = 0; i < inst->literal_count; i++)
-        args[arg_count + i] = literals[i];
-    inst->args = args;
+    memmove(inst->args + arg_count, inst_literals(old), MIN(old->literal_count, literal_count) * sizeof(Ref));
     inst->arg_count = (uint16_t)arg_count;
-    return args;
+    inst->literal_count = (uint16_t)literal_count;
+    if (inst != old)
+        ASAN_POISON_MEMORY_REGION(old, sizeof *old + old->room * sizeof(Ref));
+    return inst;
+}
+
+Ref *hn_ir_resize_args(Module *m, Ref ref, size_t arg_count) {
+    return hn_ir_resize(m, ref, arg_count, ir_at(m, ref)->literal_count)->args;
 }
 
 void hn_ir_replace(Module *m, Ref ref, Ref value) {
@@ -132,8 +142,7 @@ void hn_ir_replace(Module *m, Ref ref, Ref value) {
     // A value that may differ between invocations does so under either name.
     if (inst->flags & FLAG_NON_UNIFORM && !ir_has(m, value, FLAG_GLOBAL))
         ir_at(m, value)->flags |= FLAG_NON_UNIFORM;
-    if (m->slots)
-        m->slots[value].uses += m->slots[ref].uses;
+    ir_at(m, value)->uses += inst->uses;
     if (!(inst->flags & FLAG_GLOBAL))
         ir_remove(m, ref);
     inst->op = OP_REPLACED;

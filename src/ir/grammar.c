@@ -87,8 +87,8 @@ void hn_walk_operands(OperandWalk *walk, OperandList operands) {
 }
 
 Effect hn_ext_inst_effect(const Module *m, const Inst *inst) {
-    switch (ir_import_kind(m, inst->args[0])) {
-    case IMPORT_GLSL: return (Effect)glsl_grammar(inst_literals(inst)[0])->effect;
+    switch (ir_import_kind(m, ext_inst_set(inst))) {
+    case IMPORT_GLSL: return (Effect)glsl_grammar(ext_inst_number(inst))->effect;
     case IMPORT_AMD: return EFFECT_READS;
     default: return EFFECT_ANY;
     }

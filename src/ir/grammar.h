@@ -155,6 +155,16 @@ static inline Effect inst_effect(const Module *m, const Inst *inst) {
                                             : EFFECT_ANY;
 }
 
+// A function has the type that it returns, so the type checks would take it for a value. Only these may name
+// one. Extensions have callbacks, but in no instruction that a pass looks into.
+static inline bool op_may_name_function(unsigned op) {
+    enum { FIRST_EXTENSION_OPCODE = 4096 };
+    if (op >= FIRST_EXTENSION_OPCODE)
+        return op < OP_FIRST_OWN;
+    return op == SpvOpFunctionCall || op == SpvOpExtInst || op == SpvOpEntryPoint ||
+           op == SpvOpExecutionMode || op == SpvOpExecutionModeId;
+}
+
 static inline bool inst_is_terminator(const Module *m, const Inst *inst) {
     return inst->op == OP_EXIT || inst_effect(m, inst) == EFFECT_TERMINATOR;
 }

@@ -1,4 +1,8 @@
-// From a carried SPIR-V instruction to the ALU opcode that has it as a form.
+// From a carried SPIR-V instruction to the ALU opcode that has it as a form. The opcode table lists the
+// forms, so this only has to find the one whose signature fits, and to mend the few operands that SPIR-V
+// takes in another shape than the opcode does.
+//
+//     %r = VectorTimesScalar %v, %s     =>     %r = fmul %v, {%s, %s, %s}
 #include "generated/alu_ops.h"
 #include "ir/grammar.h"
 
@@ -29,35 +33,32 @@ static void adapt_operands(Module *m, unsigned op, Ref type, Ref *sources, unsig
         break;
     case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
-    case SpvOpShiftRightArithmetic: sources[1] = shift_count(m, sources[1]); break;
+    case SpvOpShiftRightArithmetic: sources[RIGHT_SOURCE] = shift_count(m, sources[RIGHT_SOURCE]); break;
     default: break;
     }
 }
 
 bool hn_lift(Module *m, Ref ref) {
-    const Inst carried = *ir_at(m, ref);
-    bool is_glsl = carried.op == SpvOpExtInst && ir_import_kind(m, carried.args[0]) == IMPORT_GLSL;
-    const Grammar *grammar = is_glsl ? glsl_grammar(inst_literals(&carried)[0]) : core_grammar(carried.op);
-    unsigned count = carried.arg_count - is_glsl;
-    if (!grammar->lifting_count || count > MAX_SOURCES || carried.literal_count != is_glsl)
+    Inst *inst = ir_at(m, ref);
+    bool is_glsl = inst->op == SpvOpExtInst && ir_import_kind(m, ext_inst_set(inst)) == IMPORT_GLSL;
+    const Grammar *grammar = is_glsl ? glsl_grammar(ext_inst_number(inst)) : core_grammar(inst->op);
+    unsigned count = inst->arg_count - is_glsl;
+    if (!grammar->lifting_count || count > MAX_SOURCES || inst->literal_count != is_glsl)
         return false;
     Ref sources[MAX_SOURCES] = {NO_REF};
     for (unsigned i = 0; i < count; i++)
-        sources[i] = carried.args[is_glsl + i];
-    adapt_operands(m, carried.op, carried.type, sources, count);
+        sources[i] = inst->args[is_glsl + i];
+    adapt_operands(m, inst->op, inst->type, sources, count);
     for (unsigned i = 0; i < grammar->lifting_count; i++) {
         Lifting lifting = hn_liftings[grammar->first_lifting + i];
         const OpInfo *info = &m->ops->ops[lifting.alu];
-        if (info->source_count != count || !hn_alu_fits(m, info, carried.type, sources) ||
-            (info->widths && !(lifting.widths & hn_width_of_sources(m, info, carried.type, sources))))
+        if (info->source_count != count || !hn_alu_fits(m, info, inst->type, sources) ||
+            (info->widths && !(lifting.widths & hn_width_of_sources(m, info, inst->type, sources))))
             continue;
-        Inst *inst = ir_at(m, ref);
-        *inst = (Inst){.op = (uint16_t)OP_ALU(lifting.alu),
-                       .flags = lifting.is_total ? 0 : FLAG_IN_DOMAIN,
-                       .type = carried.type,
-                       .args = carried.args,
-                       .arg_count = (uint16_t)count,
-                       .place = carried.place};
+        inst->op = (uint16_t)OP_ALU(lifting.alu);
+        inst->flags = lifting.is_total ? 0 : FLAG_IN_DOMAIN;
+        inst->arg_count = (uint16_t)count;
+        inst->literal_count = 0;
         for (unsigned j = 0; j < count; j++)
             inst->args[j] = sources[lifting.is_swapped ? count - 1 - j : j];
         return true;

@@ -1,5 +1,6 @@
-// A module's lifetime and storage, its capabilities, and its names and decorations.
+// A module's lifetime and storage, and its capabilities.
 #include "ir/ir.h"
+#include "ir/notes.h"
 
 enum { FIRST_CAPACITY = 256, MAX_INSTRUCTIONS = 1 << 25, ALL_WIDTHS = 8 | 16 | 32 | 64 };
 
@@ -7,6 +8,7 @@ static Module *allocate_module(Failure *failure, const hone_allocator *allocator
     Arena arena = {.failure = failure, .allocator = *allocator};
     Module *m = ARENA_RAW(&arena, Module, 1);
     *m = *contents;
+    memset(m->note_blocks, 0, sizeof m->note_blocks);
     m->arena = arena;
     m->scratch = (Arena){.failure = failure, .allocator = *allocator};
     return m;
@@ -23,8 +25,8 @@ void hn_module_create(Failure *failure, const hone_allocator *allocator, Module 
     // Entry 0 of each table means "none".
     VECTOR_PUSH(&m->arena, m->places, (Place){0});
     VECTOR_PUSH(&m->arena, m->annotations, (Annotation){0});
-    hn_ir_reserve(m, 1);
-    m->insts[m->inst_count++] = (Inst){.flags = FLAG_GLOBAL};
+    hn_ir_new(m, SpvOpNop, NO_REF, 0, 0);
+    ir_at(m, NO_REF)->flags = FLAG_GLOBAL;
 }
 
 static void *copy_of(Module *m, const void *items, size_t size) {
@@ -36,17 +38,13 @@ static void *copy_of(Module *m, const void *items, size_t size) {
     ((vector).items = copy_of(m, (vector).items, (vector).count * sizeof *(vector).items),                   \
      (vector).capacity = (vector).count)
 
-// The words of annotations never change, so the copy shares them, and must not outlive the original.
 void hn_module_copy(Failure *failure, const Module *original, Module **made) {
     Module *m = *made = allocate_module(failure, &original->arena.allocator, original);
     m->inst_capacity = m->inst_count * 2;
-    m->insts = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Inst));
-    memcpy(m->insts, original->insts, m->inst_count * sizeof(Inst));
-    for (Inst *inst = m->insts; inst < m->insts + m->inst_count; inst++)
-        inst->args = copy_of(m, inst->args, ((size_t)inst->arg_count + inst->literal_count) * sizeof(Ref));
-    if (original->slots) { // for the counts of uses
-        m->slots = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Slot));
-        memcpy(m->slots, original->slots, m->inst_count * sizeof(Slot));
+    m->insts = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Inst *));
+    for (Ref ref = 0; ref < m->inst_count; ref++) {
+        const Inst *inst = ir_at(original, ref);
+        m->insts[ref] = copy_of(m, inst, sizeof *inst + inst->room * sizeof(Ref));
     }
     m->interned = copy_of(m, m->interned, m->interned_capacity * sizeof(Ref));
     OWN_VECTOR(m, m->globals);
@@ -81,27 +79,24 @@ void hn_ir_reserve(Module *m, size_t extra_insts) {
         hn_fail(m->arena.failure, HONE_ERROR_LIMIT, "the module is past the limit of %d instructions",
                 MAX_INSTRUCTIONS);
     size_t capacity = MAX(needed, MAX((size_t)m->inst_capacity * 3 / 2, FIRST_CAPACITY));
-#ifdef HONE_MOVING_IR // each new instruction moves the arrays, so that ASan sees any pointer kept across it
-    if (m->inst_count < HONE_MOVING_IR)
+#ifdef HONE_MOVING_NOTES // each new instruction moves the side tables, so ASan sees an entry kept across it
+    if (m->inst_count < HONE_MOVING_NOTES)
         capacity = m->inst_count + 1;
 #endif
-    m->insts = hn_arena_resize(&m->arena, m->insts, capacity * sizeof(Inst));
-    if (m->slots)
-        m->slots = hn_arena_resize(&m->arena, m->slots, capacity * sizeof(Slot));
+    m->insts = hn_arena_resize(&m->arena, m->insts, capacity * sizeof(Inst *));
     m->inst_capacity = (uint32_t)capacity;
+    hn_notes_grow(m);
 }
 
-void hn_ir_need_slots(Module *m) {
-    if (m->slots)
-        return;
-    m->slots = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Slot));
-    memset(m->slots, 0, m->inst_count * sizeof(Slot));
+void hn_ir_shrink(Module *m) {
+    m->insts = hn_arena_resize(&m->arena, m->insts, m->inst_count * sizeof(Inst *));
+    m->inst_capacity = m->inst_count;
 }
 
 bool hn_has_capability(const Module *m, uint32_t capability) {
     for (uint32_t i = 0; i < m->globals.count; i++) {
         const Inst *inst = ir_at(m, m->globals.items[i]);
-        if (inst->op == SpvOpCapability && inst->args[0] == capability)
+        if (inst->op == SpvOpCapability && capability_of(inst) == capability)
             return true;
     }
     return false;
@@ -139,47 +134,4 @@ void hn_require_extension(Module *m, const char *name) {
 
 Ref hn_require_import(Module *m, const char *name) {
     return intern_string(m, SpvOpExtInstImport, name);
-}
-
-void hn_set_annotations(Module *m, Ref target, uint32_t first) {
-    Words *table = &m->first_annotation;
-    if (target >= table->count) {
-        if (!first)
-            return;
-        VECTOR_RESERVE(&m->arena, *table, target + 1 - table->count);
-        memset(table->items + table->count, 0, (table->capacity - table->count) * sizeof(uint32_t));
-        table->count = table->capacity;
-    }
-    table->items[target] = first;
-}
-
-void hn_annotate(Module *m, Ref target, const uint32_t *words) {
-    const uint32_t *copy = copy_of(m, words, (words[0] >> SpvWordCountShift) * sizeof *words);
-    VECTOR_PUSH(&m->arena, m->annotations, (Annotation){.words = copy, .next = ir_annotations(m, target)});
-    hn_set_annotations(m, target, m->annotations.count - 1);
-}
-
-static const uint32_t *find_decoration(const Module *m, Ref target, uint32_t decoration, bool in_groups) {
-    const uint32_t *found = NULL;
-    for (uint32_t at = ir_annotations(m, target); at && !found; at = m->annotations.items[at].next) {
-        const uint32_t *words = m->annotations.items[at].words;
-        if ((words[0] & SpvOpCodeMask) == SpvOpDecorate && words[2] == decoration)
-            found = words;
-        else if ((words[0] & SpvOpCodeMask) == SpvOpGroupDecorate && in_groups)
-            found = find_decoration(m, words[2], decoration, false);
-    }
-    return found;
-}
-
-const uint32_t *hn_find_decoration(const Module *m, Ref target, uint32_t decoration) {
-    return find_decoration(m, target, decoration, true);
-}
-
-const char *hn_find_name(const Module *m, Ref target) {
-    for (uint32_t at = ir_annotations(m, target); at; at = m->annotations.items[at].next) {
-        const uint32_t *words = m->annotations.items[at].words;
-        if ((words[0] & SpvOpCodeMask) == SpvOpName)
-            return (const char *)(words + 2);
-    }
-    return NULL;
 }

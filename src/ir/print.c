@@ -85,14 +85,14 @@ static bool print_inline(Printer *p, Ref ref, unsigned depth) {
     case SpvOpConstantNull: text_puts(p->out, "null"); return true;
     case SpvOpConstant: print_scalar(p, ref); return true;
     case SpvOpTypePointer:
-        hn_text_printf(
-            p->out, "*%s ",
-            enumerant_name(hn_operands[core_grammar(inst->op)->operands.first].kind, inst_literals(inst)[0]));
-        print_ref(p, inst->args[0], depth + 1);
+        hn_text_printf(p->out, "*%s ",
+                       enumerant_name(hn_operands[core_grammar(inst->op)->operands.first].kind,
+                                      pointer_storage_class(inst)));
+        print_ref(p, pointer_pointee(inst), depth + 1);
         return true;
     case SpvOpTypeMatrix:
-        print_ref(p, inst->args[0], depth + 1);
-        hn_text_printf(p->out, "x%u", inst_literals(inst)[0]);
+        print_ref(p, element_type(inst), depth + 1);
+        hn_text_printf(p->out, "x%u", element_count(inst));
         return true;
     case SpvOpConstantComposite:
         if (inst->arg_count > MAX_INLINE_MEMBERS || inst->flags & FLAG_PINNED)
@@ -147,14 +147,15 @@ static void print_marks(Printer *p, Ref ref) {
     if (op_is_alu(inst->op) && !(inst->flags & FLAG_IN_DOMAIN) &&
         ir_op_info(m, inst->op)->properties & (OP_MAY_BE_POISON | OP_MAY_BE_UNDEFINED))
         text_puts(p->out, " [total]");
-    for (uint32_t at = ir_annotations(m, ref); at; at = m->annotations.items[at].next) {
-        const uint32_t *words = m->annotations.items[at].words;
-        unsigned op = words[0] & SpvOpCodeMask;
+    FOR_EACH_ANNOTATION(m, annotation, ref) {
+        const uint32_t *words = annotation->words;
+        unsigned op = opcode_of(words);
         if (op != SpvOpDecorate && op != SpvOpMemberDecorate)
             continue;
         text_puts(p->out, " @");
         uint32_t space_at = p->out->chars.count;
-        print_literals(p, core_grammar(op)->operands, words + 2, (words[0] >> SpvWordCountShift) - 2);
+        print_literals(p, core_grammar(op)->operands, words + AFTER_TARGET,
+                       word_count_of(words) - AFTER_TARGET);
         char *space = p->out->chars.items + space_at;
         memmove(space, space + 1, p->out->chars.count-- - space_at);
     }
@@ -186,8 +187,8 @@ static void print_arm(Printer *p, Ref arm) {
         text_puts(p->out, ir_prev(m, arm) == head ? "then " : "else ");
     if (ir_op(m, head) == OP_SWITCH) {
         text_puts(p->out, literals[ARM_IS_DEFAULT] ? "default " : "case ");
-        for (unsigned i = ARM_VALUES; i < ir_at(m, arm)->literal_count; i += 2)
-            hn_text_printf(p->out, "%" PRIu64 " ", literals[i] | (uint64_t)literals[i + 1] << 32);
+        for (unsigned i = 0; i < case_value_count(ir_at(m, arm)); i++)
+            hn_text_printf(p->out, "%" PRIu64 " ", case_value(ir_at(m, arm), i));
     }
     print_name(p, arm);
     print_phis(p, arm);
@@ -231,9 +232,9 @@ void hn_print_inst(Printer *p, Ref ref) {
             print_ref(p, inst->type, 0);
         text_puts(p->out, " = ");
     }
-    bool is_glsl = inst->op == SpvOpExtInst && ir_import_kind(m, inst->args[0]) == IMPORT_GLSL;
+    bool is_glsl = inst->op == SpvOpExtInst && ir_import_kind(m, ext_inst_set(inst)) == IMPORT_GLSL;
     text_puts(p->out, !grammar  ? ir_op_info(m, inst->op)->name
-                      : is_glsl ? grammar_name(glsl_grammar(inst_literals(inst)[0])->name)
+                      : is_glsl ? grammar_name(glsl_grammar(ext_inst_number(inst))->name)
                                 : grammar_name(grammar->name) + strlen("Op"));
     if (inst->op != SpvOpFunction) {
         text_puts(p->out, inst->arg_count > is_glsl ? " " : "");
@@ -257,7 +258,7 @@ static void print_function(Printer *p, Ref function) {
         hn_text_printf(p->out, "%*s", (depth - op_is_label(op)) * INDENT, "");
         hn_print_inst(p, ref);
         text_puts(p->out, "\n");
-        depth += op_is_head(op) - (op == OP_END);
+        depth += depth_change(op);
     }
 }
 

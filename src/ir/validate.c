@@ -1,10 +1,13 @@
-// Checks a function against the invariants of ir/control.h. Debug builds run it after every pass.
+// Checks a function against the invariants of ir/control.h, the types that ir/check.c knows, and those of
+// SPIR-V's rules that a pass could break without breaking a type. A build without NDEBUG runs it after every
+// pass.
 #include "ir/control.h"
 #include "ir/grammar.h"
 
 typedef struct Validator {
     Module *m;
     const char *after;
+    bool is_writable;
     Words arms;    // the open ones, innermost last
     Words defined; // the instructions in scope, in order
     bool *in_scope;
@@ -43,7 +46,7 @@ static void check_exit(const Validator *v, Ref exit) {
         reachable = head == label_head(m, arm);
     else
         reachable =
-            ir_op(m, head) == SpvOpFunction ? head == label_head(m, v->arms.items[0]) : v->in_scope[head];
+            ir_op(m, head) == SpvOpFunction ? head == label_head(m, *v->arms.items) : v->in_scope[head];
     require(v, reachable, exit, "the target cannot be reached from here");
     check_phi_operands(v, exit, target);
 }
@@ -82,7 +85,7 @@ static void check_use(const Validator *v, Ref user, Ref value) {
     require(v, !is_made_up || !hn_type_is_storage_only(m, ir_type(m, value)), user,
             "an operand is a constant of a type that may only be stored");
     if (ir_op(m, value) == SpvOpFConvert && ir_shape(m, value).bits && op != SpvOpStore && !op_is_debug(op))
-        require(v, !hn_find_decoration(m, value, SpvDecorationFPRoundingMode), user,
+        require(v, !ir_is_decorated(m, value, SpvDecorationFPRoundingMode), user,
                 "a conversion with a rounding mode is used other than by a store");
 }
 
@@ -109,14 +112,18 @@ static void check_inst(Validator *v, Ref ref) {
                 ref, "a variable is not first in the function");
     if (inst->op == OP_EXIT)
         check_exit(v, ref);
-    const char *complaint = hn_ir_check(m, ref);
+    // The last pass gives some operands the shapes of their SPIR-V forms.
+    const char *complaint = v->is_writable && op_is_alu(inst->op) ? NULL : hn_ir_check(m, ref);
     require(v, !complaint, ref, complaint);
     v->in_scope[ref] = true;
     VECTOR_PUSH(&m->scratch, v->defined, ref);
 }
 
 void hn_ir_validate(Module *m, Ref function, const char *after) {
-    Validator v = {.m = m, .after = after, .in_scope = ARENA_NEW(&m->scratch, bool, m->inst_count)};
+    Validator v = {.m = m,
+                   .after = after,
+                   .is_writable = function_properties(m, function) & IS_WRITABLE,
+                   .in_scope = ARENA_NEW(&m->scratch, bool, m->inst_count)};
     FOR_EACH_INST (m, ref, function)
         check_inst(&v, ref);
     require(&v, v.arms.count == 0, function, "an arm is left open");

@@ -1,5 +1,6 @@
 // The reader's outline: the header, a skim that finds labels and functions, and the order of the rest.
 #include "base/hash.h"
+#include "ir/interface.h"
 #include "spirv/reader.h"
 #include "spirv/spirv.h"
 
@@ -62,12 +63,12 @@ static size_t skim(Reader *r) {
     Id *function = NULL;
     Id *label = NULL;
     for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end;
-         words += length_of(words), count++) {
+         words += word_count_of(words), count++) {
         r->current = words;
-        if (length_of(words) > r->end - words)
+        if (word_count_of(words) > r->end - words)
             hn_read_invalid(r, "the module is cut short");
         const Grammar *grammar = core_grammar(opcode_of(words));
-        if (length_of(words) <
+        if (word_count_of(words) <
             1U + (grammar ? grammar->has_type + grammar->has_result + grammar->required : 0))
             hn_read_invalid(r, "the instruction is too short");
         if (!grammar && !unknown)
@@ -116,7 +117,8 @@ Ref hn_read_function_reference(Reader *r, uint32_t id) {
     if (!entry->ref) {
         const uint32_t *words = r->words + entry->offset;
         Ref type = read_type_id(r, words[4]);
-        if (ir_op(m, type) != SpvOpTypeFunction || ir_arg(m, type, 0) != read_type_id(r, words[1]))
+        if (ir_op(m, type) != SpvOpTypeFunction ||
+            signature_result(ir_at(m, type)) != read_type_id(r, words[1]))
             hn_read_invalid(r, "a function's type does not fit it");
         Ref cursor = m->cursor;
         Ref function = hn_ir_new(m, SpvOpFunction, NO_REF, 0, 0);
@@ -125,10 +127,10 @@ Ref hn_read_function_reference(Reader *r, uint32_t id) {
         ir_literals(m, function)[HEAD_CONTROL] = words[3];
         ir_at(m, function)->place = entry->place;
         define_id(r, id_at(r, id), function);
-        m->slots[function].b = r->callees.count;
+        entry->callee = r->callees.count;
         VECTOR_PUSH(&m->scratch, r->callees, (Callee){.function = function, .offset = entry->offset});
     }
-    VECTOR_PUSH(&m->scratch, r->references, m->slots[entry->ref].b);
+    VECTOR_PUSH(&m->scratch, r->references, entry->callee);
     return entry->ref;
 }
 
@@ -136,7 +138,7 @@ Ref hn_read_function_reference(Reader *r, uint32_t id) {
 static void read_outside_functions(Reader *r, Words *later) {
     Module *m = r->m;
     bool trailing = false;
-    for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end; words += length_of(words)) {
+    for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end; words += word_count_of(words)) {
         r->current = words;
         switch (opcode_of(words)) {
         case SpvOpName:
@@ -180,7 +182,7 @@ static void read_entry_points(Reader *r, const Words *offsets) {
     for (uint32_t i = 0; i < offsets->count; i++) {
         r->current = r->words + offsets->items[i];
         Ref ref = hn_read_carried(r, r->current);
-        if (ir_op(m, ir_arg(m, ref, 0)) != SpvOpFunction)
+        if (ir_op(m, entry_point_function(ir_at(m, ref))) != SpvOpFunction)
             hn_read_invalid(r, "the entry point is not a function");
         hn_ir_declare(m, ref);
     }
@@ -197,7 +199,7 @@ static void resolve_forward_references(Reader *r) {
     }
     for (uint32_t i = 0; i < r->m->globals.count; i++) {
         const Inst *inst = ir_at(r->m, r->m->globals.items[i]);
-        if (inst->op == SpvOpTypeForwardPointer && !ir_arg(r->m, inst->args[0], 0))
+        if (inst->op == SpvOpTypeForwardPointer && !type_pointee(r->m, forward_pointer_type(inst)))
             hn_read_invalid(r, "a forward pointer is never declared; the module may be cut short");
     }
 }
@@ -252,7 +254,7 @@ void hn_spirv_read(Module *m, const uint32_t *words, size_t word_count) {
     if (m->version > NEWEST_VERSION)
         hn_read_unknown(&r, "version word", m->version);
     hn_ir_reserve(m, inst_count * 3 / 2);
-    hn_ir_need_slots(m);
+    TAKE_NOTES(m, r.origins);
     VECTOR_PUSH(&m->scratch, r.scope_is_open, true);
     // Declarations come first, and few modules have more than this of either.
     size_t typical_count = MIN(inst_count / 2, TYPICAL_DECLARATIONS);
@@ -267,5 +269,6 @@ void hn_spirv_read(Module *m, const uint32_t *words, size_t word_count) {
     if (!r.callees.count && !hn_has_capability(m, SpvCapabilityLinkage))
         hn_fail(m->arena.failure, HONE_ERROR_INVALID, "the module has no entry point; it may be cut short");
     read_functions(&r);
+    GIVE_BACK_NOTES(m, r.origins);
     m->place = 0;
 }

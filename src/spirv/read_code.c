@@ -22,15 +22,15 @@ static void grant_permissions(Module *m, Ref ref, Id *id) {
     unsigned permissions =
         id->has_fast_math ? hn_permissions_of_mask(take_fast_math(m, id)) : hn_default_permissions(m, ref);
     if (!(id->flags & FLAG_PRECISE))
-        ir_at(m, ref)->flags |= (uint16_t)permissions;
+        ir_at(m, ref)->flags |= permissions;
 }
 
 static void recognise_debug(const Module *m, Inst *inst) {
-    if (ir_import_kind(m, inst->args[0]) != IMPORT_DEBUG)
+    if (ir_import_kind(m, ext_inst_set(inst)) != IMPORT_DEBUG)
         return;
     enum { DEFINITION_OPERANDS = 3 };
-    uint32_t number = inst_literals(inst)[0];
-    bool is_note = inst->arg_count >= NOTE_INDICES || ir_at(m, inst->args[0])->debug_set == DEBUG_SET_FIRST;
+    uint32_t number = ext_inst_number(inst);
+    bool is_note = inst->arg_count >= NOTE_INDICES || debug_set_of(m, inst) == DEBUG_SET_FIRST;
     if (number == DEBUG_DECLARE && inst->arg_count >= NOTE_INDICES)
         inst->op = OP_DEBUG_DECLARE;
     else if (number == DEBUG_VALUE && is_note && inst->arg_count > NOTE_SUBJECT)
@@ -38,19 +38,19 @@ static void recognise_debug(const Module *m, Inst *inst) {
     else if (number == DEBUG_FUNCTION_DEFINITION && inst->arg_count >= DEFINITION_OPERANDS)
         inst->op = OP_DEBUG_DEFINITION;
     for (unsigned i = 0; op_is_debug(inst->op) && i < inst->arg_count; i++)
-        m->slots[inst->args[i]].uses--;
+        ir_drop_use(m, inst->args[i]);
 }
 
 static void read_variable(Reader *r, const uint32_t *words) {
     Module *m = r->m;
     Ref variable = hn_read_carried(r, words);
     check_types(r, variable);
-    if (ir_literals(m, variable)[0] != SpvStorageClassFunction)
+    if (ir_storage_class(m, variable) != SpvStorageClassFunction)
         hn_read_invalid(r, "a variable in a function has another storage class than Function");
     ir_link_before(m, ir_next(m, r->last_variable), variable, variable);
     r->last_variable = variable;
     define_id(r, id_at(r, words[2]), variable);
-    m->slots[variable].a = r->first_scope;
+    r->origins.of[variable].scope = r->first_scope;
     ir_at(m, variable)->flags |= ir_at(m, ir_type(m, variable))->flags & FLAG_VOLATILE;
 }
 
@@ -61,9 +61,9 @@ Ref hn_read_phi_variable(Reader *r, const uint32_t *phi) {
     if (!id->index) {
         id->index = hn_ir_local(r->m, r->function, read_type_id(r, phi[1]));
         ir_at(r->m, id->index)->flags |= FLAG_TEMPORARY | (id->flags & (FLAG_RELAXED | FLAG_NON_UNIFORM));
-        r->m->slots[id->index].a = r->first_scope;
+        r->origins.of[id->index].scope = r->first_scope;
     }
-    if (r->m->slots[id->index].a != r->first_scope)
+    if (r->origins.of[id->index].scope != r->first_scope)
         hn_read_invalid(r, "an id is defined twice");
     return id->index;
 }
@@ -71,7 +71,7 @@ Ref hn_read_phi_variable(Reader *r, const uint32_t *phi) {
 static void read_phi(Reader *r, const uint32_t *words) {
     Ref load = hn_ir_emit(r->m, SpvOpLoad, read_type_id(r, words[1]), REFS(hn_read_phi_variable(r, words)));
     check_types(r, load);
-    id_at(r, words[2])->flags &= (uint16_t) ~(FLAG_PINNED | FLAG_VOLATILE);
+    id_at(r, words[2])->flags &= ~(FLAG_PINNED | FLAG_VOLATILE);
     r->m->floats.has_strict_phis |= id_at(r, words[2])->has_fast_math;
     define_id(r, id_at(r, words[2]), load);
 }
@@ -79,7 +79,8 @@ static void read_phi(Reader *r, const uint32_t *words) {
 // Alignment and cache hints aside, a memory operand orders the access or makes it volatile.
 static bool has_ordering_operand(const Inst *inst) {
     return (inst->op == SpvOpLoad || inst->op == SpvOpStore) && inst->literal_count &&
-           inst_literals(inst)[0] & ~(uint32_t)(SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask);
+           memory_operand_mask(inst) &
+               ~(uint32_t)(SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask);
 }
 
 // The mask of image operands is an image instruction's one literal.
@@ -89,7 +90,7 @@ static bool has_ordering_texel_operand(const Inst *inst) {
         (inst->op >= SpvOpImageSampleImplicitLod && inst->op <= SpvOpImageWrite) ||
         (inst->op >= SpvOpImageSparseSampleImplicitLod && inst->op <= SpvOpImageSparseRead) ||
         inst->op == SpvOpImageSampleFootprintNV;
-    return is_image_access && inst->literal_count && inst_literals(inst)[0] & ORDERING;
+    return is_image_access && inst->literal_count && image_operand_mask(inst) & ORDERING;
 }
 
 static void read_instruction(Reader *r, const uint32_t *words, const Grammar *grammar) {

@@ -79,11 +79,11 @@ static void store_phi_operands(Reader *r, uint32_t from, uint32_t to) {
     const uint32_t *words = r->words + label_at(r, to)->offset;
     if (!label_at(r, to)->has_phis)
         return;
-    for (words += length_of(words); opcode_of(words) != SpvOpLabel && words < r->function_end;
-         words += length_of(words)) {
+    for (words += word_count_of(words); opcode_of(words) != SpvOpLabel && words < r->function_end;
+         words += word_count_of(words)) {
         if (opcode_of(words) != SpvOpPhi)
             continue;
-        for (unsigned i = 3; i + 1 < length_of(words); i += 2) {
+        for (unsigned i = 3; i + 1 < word_count_of(words); i += 2) {
             if (words[i + 1] == from) {
                 Ref value = hn_read_operand(r, words[i]);
                 check_types(
@@ -173,8 +173,8 @@ static Step start_case(Reader *r) {
 // The block that control goes on to at the same level of nesting, or 0 if it leaves that level.
 static uint32_t next_at_level(Reader *r, uint32_t block, uint32_t merge) {
     const uint32_t *words = r->words + label_at(r, block)->offset;
-    for (words += length_of(words); words < r->function_end && opcode_of(words) != SpvOpLabel;
-         words += length_of(words)) {
+    for (words += word_count_of(words); words < r->function_end && opcode_of(words) != SpvOpLabel;
+         words += word_count_of(words)) {
         unsigned op = opcode_of(words);
         if (op == SpvOpSelectionMerge || op == SpvOpLoopMerge || op == SpvOpBranch)
             return words[1];
@@ -275,14 +275,14 @@ static Step open_switch(Reader *r, uint32_t block, const uint32_t *branch, const
     Ref selector = hn_read_operand(r, branch[1]);
     unsigned bits = ir_shape(m, selector).bits;
     unsigned stride = bits > 32 ? 3 : 2;
-    const uint32_t *end = branch + length_of(branch);
-    if ((length_of(branch) - 3) % stride)
+    const uint32_t *end = branch + word_count_of(branch);
+    if ((word_count_of(branch) - 3) % stride)
         hn_read_invalid(r, "the operands do not fit the selector's width");
     Ref head = hn_ir_construct(m, OP_SWITCH, selector);
     check_types(r, head);
     ir_literals(m, head)[HEAD_CONTROL] = merge[2];
     Frame *frame = open_frame(r, head, block, merge[1]);
-    frame->cases = ARENA_RAW(&m->scratch, Case, length_of(branch) / stride + 1);
+    frame->cases = ARENA_RAW(&m->scratch, Case, word_count_of(branch) / stride + 1);
     for (const uint32_t *target = branch + 3; target < end; target += stride)
         if (target[stride - 1] != branch[2])
             case_for(r, frame, target[stride - 1])->value_count++;
@@ -348,13 +348,9 @@ static void open_loop(Reader *r, uint32_t header, const uint32_t *merge) {
     if (merge[1] == header || merge[1] == merge[2])
         hn_read_invalid(r, "the merge block is part of the loop");
     Ref head = hn_ir_construct(m, OP_LOOP, NO_REF);
-    unsigned control_count = length_of(merge) - 3;
-    uint32_t *literals = ARENA_RAW(&m->arena, uint32_t, HEAD_CONTROL + control_count);
-    literals[HEAD_END] = head_end(m, head);
-    memcpy(literals + HEAD_CONTROL, merge + 3, control_count * sizeof *merge);
-    ir_at(m, head)->args = literals;
-    ir_at(m, head)->literal_count = (uint16_t)(HEAD_CONTROL + control_count);
-
+    unsigned control_count = word_count_of(merge) - 3;
+    Inst *loop = hn_ir_resize(m, head, 0, HEAD_CONTROL + control_count);
+    memcpy(inst_literals(loop) + HEAD_CONTROL, merge + 3, control_count * sizeof *merge);
     Frame *frame = open_frame(r, head, header, merge[1]);
     frame->arm = hn_ir_arm(m, head, 0);
     frame->header_role = take_role(r, header, ROLE_ARM_END);
@@ -433,7 +429,7 @@ static Step read_block(Reader *r, uint32_t block) {
     hn_read_forget_place(r);
     const uint32_t *merge = NULL;
     for (;;) {
-        r->current = words += length_of(words);
+        r->current = words += word_count_of(words);
         switch (opcode_of(words)) {
         case SpvOpLoopMerge: break;
         case SpvOpSelectionMerge: hn_read_classify(r, merge = words, 1); break;
@@ -454,9 +450,9 @@ static Step read_block(Reader *r, uint32_t block) {
 // Returns the first instruction after the parameters.
 static const uint32_t *read_parameters(Reader *r) {
     Module *m = r->m;
-    const uint32_t *words = r->function_start + length_of(r->function_start);
+    const uint32_t *words = r->function_start + word_count_of(r->function_start);
     r->last_variable = ir_next(m, r->function);
-    for (; opcode_of(words) != SpvOpLabel && words != r->function_end; words += length_of(words)) {
+    for (; opcode_of(words) != SpvOpLabel && words != r->function_end; words += word_count_of(words)) {
         r->current = words;
         if (hn_read_place(r, words))
             continue;

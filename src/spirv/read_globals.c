@@ -1,4 +1,5 @@
 // Names, decorations and declarations.
+#include "ir/interface.h"
 #include "spirv/reader.h"
 
 enum { MAX_TYPE_NESTING = 255 }; // SPIR-V's own limit for structs
@@ -41,7 +42,7 @@ static bool note_decoration(Reader *r, Id *target, const uint32_t *decoration, b
     }
     if (on_member)
         return true;
-    target->flags |= (uint16_t)(flag ? flag : FLAG_PINNED);
+    target->flags |= (flag ? flag : FLAG_PINNED);
     return !flag;
 }
 
@@ -59,9 +60,9 @@ static void decorate(Reader *r, Id *target, const uint32_t *words) {
         append_annotation(r, target, words, 0);
         return;
     }
-    uint32_t *copy =
-        memcpy(ARENA_RAW(&m->arena, uint32_t, length_of(words)), words, length_of(words) * sizeof *words);
-    for (unsigned i = decoration_at + 1; i < length_of(words); i++) {
+    uint32_t *copy = memcpy(ARENA_RAW(&m->arena, uint32_t, word_count_of(words)), words,
+                            word_count_of(words) * sizeof *words);
+    for (unsigned i = decoration_at + 1; i < word_count_of(words); i++) {
         if (names_function(r, words[i]))
             hn_read_invalid(r, "a function is used as a value");
         VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){&copy[i], words[i]});
@@ -91,7 +92,7 @@ static void apply_group(Reader *r, const uint32_t *words) {
     if (ir_op(r->m, group->ref) != SpvOpDecorationGroup)
         hn_read_invalid(r, "the id is not a decoration group");
     r->m->has_id_decorations = true;
-    for (unsigned i = 2; i + on_members < length_of(words); i += 1U + on_members) {
+    for (unsigned i = 2; i + on_members < word_count_of(words); i += 1U + on_members) {
         Id *target = id_at(r, words[i]);
         if (on_members) {
             target->flags |= group->flags & FLAG_VOLATILE;
@@ -114,7 +115,7 @@ static bool is_plain_decoration(const uint32_t *words) {
     unsigned decoration_at = grammar->operands.count;
     const Enumerant *decoration =
         find_enumerant(hn_operands[grammar->operands.first + decoration_at - 1].kind, words[decoration_at]);
-    unsigned given = length_of(words) - decoration_at - 1;
+    unsigned given = word_count_of(words) - decoration_at - 1;
     return decoration && given == decoration->parameters.count &&
            (!given || (given == 1 && hn_operands[decoration->parameters.first].kind == KIND_LITERAL));
 }
@@ -126,7 +127,7 @@ void hn_read_annotation(Reader *r, const uint32_t *words) {
     case SpvOpGroupMemberDecorate: apply_group(r, words); break;
     case SpvOpName:
     case SpvOpMemberName:
-        if (words[length_of(words) - 1] >> 24)
+        if (words[word_count_of(words) - 1] >> 24)
             hn_read_invalid(r, "the name has no end");
         append_annotation(r, id_at(r, words[1]), words, 0);
         break;
@@ -161,7 +162,7 @@ static Ref read_scalar_type(Reader *r, const uint32_t *words, bool is_boolean) {
     unsigned type_op = ir_op(r->m, type);
     if (is_boolean ? type_op != SpvOpTypeBool : type_op != SpvOpTypeInt && type_op != SpvOpTypeFloat)
         hn_read_invalid(r, "the type does not fit the constant");
-    if (!is_boolean && length_of(words) != (ir_literals(r->m, type)[0] > 32 ? 5 : 4))
+    if (!is_boolean && word_count_of(words) != (ir_literals(r->m, type)[0] > 32 ? 5 : 4))
         hn_read_invalid(r, "the value does not fit the constant's width");
     return type;
 }
@@ -171,7 +172,7 @@ static Ref read_scalar_constant(Reader *r, const uint32_t *words) {
     Ref type = read_scalar_type(r, words, op != SpvOpConstant);
     if (op != SpvOpConstant)
         return hn_const_scalar(r->m, type, op == SpvOpConstantTrue);
-    return hn_const_scalar(r->m, type, words[3] | (length_of(words) > 4 ? (uint64_t)words[4] << 32 : 0));
+    return hn_const_scalar(r->m, type, words[3] | (word_count_of(words) > 4 ? (uint64_t)words[4] << 32 : 0));
 }
 
 static void read_forward_pointer(Reader *r, const uint32_t *words) {
@@ -216,7 +217,7 @@ static void require_member_types(Reader *r, const uint32_t *words) {
     switch (opcode_of(words)) {
     case SpvOpTypeStruct:
     case SpvOpTypeFunction:
-        for (unsigned i = 2; i < length_of(words); i++)
+        for (unsigned i = 2; i < word_count_of(words); i++)
             read_type_id(r, words[i]);
         break;
     case SpvOpTypeArray:
@@ -236,7 +237,7 @@ static void read_type(Reader *r, const uint32_t *words) {
         hn_read_invalid(r, "the type is malformed");
     if (id->is_forward && inst->op == SpvOpTypePointer) {
         id->is_forward = false;
-        ir_at(m, id->ref)->args = inst->args;
+        memcpy(ir_at(m, id->ref)->args, inst->args, inst->room * sizeof(Ref));
         hn_ir_declare(m, id->ref);
         return;
     }
@@ -256,21 +257,6 @@ static void read_type(Reader *r, const uint32_t *words) {
     m->declares_long_vectors |= ir_op(m, type) == SpvOpTypeVector && hn_type_length(m, type) > 4;
     define_id(r, id_at(r, words[1]), type);
     id->is_type = true;
-}
-
-static bool is_read_only(const Module *m, Ref variable) {
-    Ref type = type_pointee(m, ir_type(m, variable));
-    switch (ir_literals(m, variable)[0]) {
-    case SpvStorageClassUniformConstant:
-    case SpvStorageClassInput:
-    case SpvStorageClassPushConstant:
-    case SpvStorageClassShaderRecordBufferKHR: return true;
-    case SpvStorageClassUniform:
-        while (ir_op(m, type) == SpvOpTypeArray || ir_op(m, type) == SpvOpTypeRuntimeArray)
-            type = ir_arg(m, type, 0);
-        return !hn_find_decoration(m, type, SpvDecorationBufferBlock);
-    default: return false;
-    }
 }
 
 static bool has_odd_width(const Module *m, Ref type) {
@@ -319,8 +305,8 @@ static void read_value(Reader *r, const uint32_t *words) {
         if (inst_literals(variable)[0] == SpvStorageClassFunction)
             hn_read_invalid(r, "a variable of the Function storage class is outside any function");
         variable->place = m->place;
-        variable->flags |=
-            (ir_at(m, variable->type)->flags & FLAG_VOLATILE) | (is_read_only(m, ref) ? FLAG_READ_ONLY : 0);
+        variable->flags |= (ir_at(m, variable->type)->flags & FLAG_VOLATILE) |
+                           (hn_is_read_only_variable(m, ref) ? FLAG_READ_ONLY : 0);
     }
 }
 

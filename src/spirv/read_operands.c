@@ -6,8 +6,9 @@
 enum { MAX_REMADE = 256 };
 
 const bool *hn_read_classify(Reader *r, const uint32_t *words, unsigned first) {
-    VECTOR_RESERVE(&r->m->scratch, r->is_id, length_of(words));
-    OperandWalk walk = {.words = words + first, .count = length_of(words) - first, .is_id = r->is_id.items};
+    VECTOR_RESERVE(&r->m->scratch, r->is_id, word_count_of(words));
+    OperandWalk walk = {
+        .words = words + first, .count = word_count_of(words) - first, .is_id = r->is_id.items};
     hn_walk_operands(&walk, known_grammar(opcode_of(words))->operands);
     if (walk.unknown)
         hn_read_unknown(r, walk.unknown, walk.unknown_value);
@@ -22,7 +23,7 @@ static bool can_be_remade(const Module *m, const Inst *inst) {
     if (type_is_plain(m, inst->type) && !(inst->op == SpvOpFConvert && inst->flags & FLAG_PINNED))
         return false;
     if (inst->op == SpvOpLoad) {
-        Ref pointer_type = ir_type(m, inst->args[0]);
+        Ref pointer_type = ir_type(m, access_pointer(inst));
         return ir_op(m, pointer_type) == SpvOpTypePointer &&
                type_storage_class(m, pointer_type) == SpvStorageClassUniformConstant;
     }
@@ -31,38 +32,38 @@ static bool can_be_remade(const Module *m, const Inst *inst) {
 
 static Ref through_temporary(Reader *r, Ref value) {
     Module *m = r->m;
-    if (!m->slots[value].b) {
+    if (!r->origins.of[value].temporary) {
         Ref variable = hn_ir_local(m, r->function, ir_type(m, value));
         ir_at(m, variable)->flags |= FLAG_TEMPORARY;
         m->has_unwritable_phis |= hn_type_is_storage_only(m, ir_type(m, value));
-        m->slots[value].b = variable;
+        r->origins.of[value].temporary = variable;
         Ref cursor = m->cursor;
         m->cursor = ir_next(m, value);
         hn_ir_emit(m, SpvOpStore, NO_REF, REFS(variable, value));
         m->cursor = cursor;
     }
-    return hn_ir_emit(m, SpvOpLoad, ir_type(m, value), REFS(m->slots[value].b));
+    return hn_ir_emit(m, SpvOpLoad, ir_type(m, value), REFS(r->origins.of[value].temporary));
 }
 
 static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
     Module *m = r->m;
-    uint32_t scope = m->slots[value].a;
+    uint32_t scope = ir_has(m, value, FLAG_GLOBAL) ? 0 : r->origins.of[value].scope;
     if (r->scope_is_open.items[scope])
         return value;
     if (scope < r->first_scope)
         hn_read_invalid(r, "a value is used outside its function");
-    const Inst inst = *ir_at(m, value);
-    if (!can_be_remade(m, &inst) || !*budget)
+    const Inst *inst = ir_at(m, value);
+    if (!can_be_remade(m, inst) || !*budget)
         return through_temporary(r, value);
     --*budget;
-    Ref copy = hn_ir_new(m, inst.op, inst.type, inst.arg_count, inst.literal_count);
+    Ref copy = hn_ir_new(m, inst->op, inst->type, inst->arg_count, inst->literal_count);
     Ref *args = ir_at(m, copy)->args;
-    for (unsigned i = 0; i < (unsigned)inst.arg_count + inst.literal_count; i++)
-        args[i] = i < inst.arg_count ? bring_into_scope(r, inst.args[i], budget) : inst.args[i];
-    ir_at(m, copy)->flags = inst.flags;
+    for (unsigned i = 0; i < (unsigned)inst->arg_count + inst->literal_count; i++)
+        args[i] = i < inst->arg_count ? bring_into_scope(r, inst->args[i], budget) : inst->args[i];
+    ir_at(m, copy)->flags = inst->flags;
     hn_set_annotations(m, copy, ir_annotations(m, value));
     ir_link_before(m, m->cursor, copy, copy);
-    m->slots[copy].a = r->scope;
+    r->origins.of[copy] = (Origin){.scope = r->scope};
     return copy;
 }
 
@@ -98,9 +99,9 @@ static Ref read_unusual_operand(Reader *r, uint32_t id) {
 static inline Ref read_operand(Reader *r, uint32_t id) {
     const Id *entry = id_at(r, id);
     // A declaration's scope is 0, which is always open.
-    bool is_usual = entry->ref && !entry->offset && r->scope_is_open.items[r->m->slots[entry->ref].a];
+    bool is_usual = entry->ref && !entry->offset && r->scope_is_open.items[r->origins.of[entry->ref].scope];
     Ref ref = is_usual ? entry->ref : read_unusual_operand(r, id);
-    r->m->slots[ref].uses++;
+    ir_at(r->m, ref)->uses++;
     return ref;
 }
 
@@ -115,7 +116,7 @@ static Ref read_ext_inst(Reader *r, const uint32_t *words) {
     if (ir_op(m, import) != SpvOpExtInstImport)
         hn_read_invalid(r, "the set is not an OpExtInstImport");
     ImportKind kind = ir_import_kind(m, import);
-    unsigned count = length_of(words) - FIRST_OPERAND;
+    unsigned count = word_count_of(words) - FIRST_OPERAND;
     if (kind == IMPORT_UNKNOWN)
         hn_fail(m->arena.failure, HONE_ERROR_UNSUPPORTED,
                 "the instruction set \"%.100s\" is not in this build's SPIR-V grammar; compile the shader "
@@ -147,7 +148,7 @@ static Ref read_ext_inst(Reader *r, const uint32_t *words) {
 
 static Ref read_any_layout(Reader *r, const uint32_t *words, unsigned first, Ref type) {
     const bool *is_id = hn_read_classify(r, words, first);
-    unsigned count = length_of(words) - first;
+    unsigned count = word_count_of(words) - first;
     unsigned id_count = 0;
     for (unsigned i = 0; i < count; i++)
         id_count += is_id[i];
@@ -169,7 +170,7 @@ Ref hn_read_carried(Reader *r, const uint32_t *words) {
         return read_ext_inst(r, words);
     const Grammar *grammar = known_grammar(op);
     unsigned first = 1U + grammar->has_type + grammar->has_result;
-    unsigned count = length_of(words) - first;
+    unsigned count = word_count_of(words) - first;
     Ref type = grammar->has_type ? read_type_id(r, words[1]) : NO_REF;
     const uint32_t *ids = words + first;
     unsigned id_count = MIN(count, grammar->leading_ids);

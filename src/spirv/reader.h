@@ -26,7 +26,7 @@ typedef struct Id {
             uint32_t stamp; // of the last search for a join that passed it
         };
         struct { // a function
-            uint32_t function_end, place;
+            uint32_t function_end, place, callee;
         };
     };
     uint16_t flags; // from decorations
@@ -49,6 +49,11 @@ typedef struct Callee {
 
 typedef struct Frame Frame;
 
+typedef struct Origin {
+    uint32_t scope;
+    Ref temporary; // in which it leaves that scope; NO_REF until it does
+} Origin;
+
 typedef struct Reader {
     Module *m;
     const uint32_t *words, *end;
@@ -66,21 +71,15 @@ typedef struct Reader {
     Place place;
     bool has_joins; // two branches go to one block that no merge instruction names
 
-    // The function being read. A value's slot `a` is its scope, and `b` the variable that it leaves it in.
+    NOTES(Origin) origins; // of the values in functions
+
+    // The function being read.
     Ref function, last_variable;
     const uint32_t *function_start, *function_end;
     VECTOR(Frame) frames;
     VECTOR(bool) scope_is_open;
     uint32_t scope, first_scope;
 } Reader;
-
-static inline unsigned opcode_of(const uint32_t *words) {
-    return words[0] & SpvOpCodeMask;
-}
-
-static inline unsigned length_of(const uint32_t *words) {
-    return words[0] >> SpvWordCountShift;
-}
 
 // read.c
 _Noreturn void hn_read_invalid(const Reader *r, const char *complaint);
@@ -118,8 +117,7 @@ static inline void define_id(Reader *r, Id *id, Ref ref) {
     if (id->ref || (id->offset && inst->op != SpvOpFunction))
         hn_read_invalid(r, "an id is defined twice");
     id->ref = ref;
-    if (!(inst->flags & FLAG_GLOBAL))
-        m->slots[ref].a = r->scope;
+    r->origins.of[ref] = (Origin){.scope = inst->flags & FLAG_GLOBAL ? 0 : r->scope};
     if (id->first_annotation)
         hn_set_annotations(m, ref, id->first_annotation);
     if (id->flags && !op_is_constant(inst->op) && inst->op != SpvOpUndef && inst->type)

@@ -1,34 +1,18 @@
 // The writer's outline. Starting from the interface, it follows references to find what the module needs,
 // writing each function as it meets it; then it writes the needed declarations and joins the sections.
+#include "ir/interface.h"
 #include "spirv/spirv.h"
 #include "spirv/writer.h"
 
 enum { MAX_ID_BOUND = 0x3FFFFF };
 
-static bool is_interface_variable(const Module *m, Ref variable) {
-    switch (ir_literals(m, variable)[0]) {
-    case SpvStorageClassPrivate: return false;
-    // Its initialiser may clear memory that another block shares.
-    case SpvStorageClassWorkgroup: return ir_at(m, variable)->arg_count;
-    case SpvStorageClassUniformConstant:
-    case SpvStorageClassUniform:
-    case SpvStorageClassStorageBuffer:
-    case SpvStorageClassPushConstant: return !m->trims_interface;
-    // Merely declaring some inputs makes a fragment shader run once for each sample.
-    case SpvStorageClassInput: return !m->trims_interface || hn_forces_sample_shading(m, variable);
-    default: return true;
-    }
-}
-
 static bool is_root(const Module *m, Ref ref) {
     const Inst *inst = ir_at(m, ref);
     switch (inst->op) {
-    case SpvOpVariable:
-        return is_interface_variable(m, ref) || hn_find_decoration(m, ref, SpvDecorationLinkageAttributes);
+    case SpvOpVariable: return hn_is_interface_variable(m, ref);
     case SpvOpExtInstImport: return ir_import_kind(m, ref) != IMPORT_GLSL;
     case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite:
-        return inst->flags & FLAG_PINNED && hn_find_decoration(m, ref, SpvDecorationBuiltIn);
+    case SpvOpSpecConstantComposite: return is_workgroup_size(m, ref);
     case SpvOpSpecConstantOp:
     case SpvOpString: return false;
     default: return inst->flags & FLAG_PINNED && inst->type;
@@ -45,13 +29,11 @@ static void need_operands(Writer *w, Ref ref) {
             if (!m->has_debug_info || !hn_operand_is_weak(m, inst, i))
                 id_of(w, inst->args[i]);
     if (m->places.items[inst->place].line)
-        id_of(w, ir_arg(m, m->places.items[inst->place].line, 0));
-    for (uint32_t at = m->has_id_decorations ? ir_annotations(m, ref) : 0; at;
-         at = m->annotations.items[at].next) {
-        const Annotation *annotation = &m->annotations.items[at];
-        for (unsigned i = annotation->first_ref; i && i < annotation->words[0] >> SpvWordCountShift; i++)
-            id_of(w, ir_resolve(m, annotation->words[i]));
-    }
+        id_of(w, line_file(ir_at(m, m->places.items[inst->place].line)));
+    if (m->has_id_decorations)
+        FOR_EACH_ANNOTATION(m, annotation, ref)
+    for (unsigned i = annotation->first_ref; i && i < word_count_of(annotation->words); i++)
+        id_of(w, ir_resolve(m, annotation->words[i]));
 }
 
 static void find_what_is_needed(Writer *w) {
@@ -60,14 +42,14 @@ static void find_what_is_needed(Writer *w) {
         Ref ref = m->globals.items[i];
         unsigned op = ir_op(m, ref);
         if (op == SpvOpEntryPoint)
-            id_of(w, ir_arg(m, ref, 0));
+            id_of(w, entry_point_function(ir_at(m, ref)));
         else if (op == SpvOpExecutionModeId || op == SpvOpSource)
             need_operands(w, ref);
         else if (is_root(m, ref))
             id_of(w, ref);
     }
     for (uint32_t i = 0; i < m->functions.count; i++)
-        if (hn_find_decoration(m, m->functions.items[i], SpvDecorationLinkageAttributes))
+        if (is_linked(m, m->functions.items[i]))
             id_of(w, m->functions.items[i]);
     for (uint32_t i = 0; i < w->unvisited.count; i++) {
         Ref ref = w->unvisited.items[i];
@@ -100,14 +82,14 @@ static Section section_of(const Inst *inst) {
 
 static void write_entry_point(Writer *w, const Inst *inst) {
     unsigned variable_count = 0;
-    for (unsigned i = 1; i < inst->arg_count; i++)
+    for (unsigned i = ENTRY_POINT_VARIABLES; i < inst->arg_count; i++)
         variable_count += w->ids[inst->args[i]] != 0;
     uint32_t *words = put(w, SpvOpEntryPoint, 1U + inst->literal_count + variable_count);
-    *words++ = inst_literals(inst)[0];
-    *words++ = w->ids[inst->args[0]];
-    for (unsigned i = 1; i < inst->literal_count; i++)
+    *words++ = entry_point_model(inst);
+    *words++ = w->ids[entry_point_function(inst)];
+    for (unsigned i = ENTRY_POINT_NAME; i < inst->literal_count; i++)
         *words++ = inst_literals(inst)[i];
-    for (unsigned i = 1; i < inst->arg_count; i++)
+    for (unsigned i = ENTRY_POINT_VARIABLES; i < inst->arg_count; i++)
         if (w->ids[inst->args[i]])
             *words++ = w->ids[inst->args[i]];
 }
@@ -115,7 +97,7 @@ static void write_entry_point(Writer *w, const Inst *inst) {
 static bool is_needed(const Writer *w, Ref ref) {
     const Inst *inst = ir_at(w->m, ref);
     if (inst->op == SpvOpTypeForwardPointer)
-        return w->ids[inst->args[0]];
+        return w->ids[forward_pointer_type(inst)];
     if (inst->op == SpvOpCapability)
         return !w->m->trims_interface;
     return w->ids[ref] || !known_grammar(inst->op)->has_result;
@@ -163,7 +145,8 @@ static void join_sections(const Writer *w, hone_buffer *out) {
 void hn_spirv_write(Module *m, hone_buffer *out) {
     enum { TYPICAL_WORDS = 4 };
     Writer w = {.m = m, .bound = 1, .glsl = hn_require_import(m, "GLSL.std.450")};
-    hn_ir_need_slots(m);
+    TAKE_NOTES(m, w.last_edge);
+    TAKE_NOTES(m, w.last_block);
     w.ids = ARENA_NEW(&m->scratch, uint32_t, m->inst_count);
     w.has_fast_math = hn_has_capability(m, CAPABILITY_FLOAT_CONTROLS_2);
     w.unvisited.items = ARENA_RAW(&m->scratch, Ref, m->inst_count);
@@ -176,5 +159,7 @@ void hn_spirv_write(Module *m, hone_buffer *out) {
     write_declarations(&w);
     if (m->trims_interface)
         hn_write_trimmed_capabilities(&w);
+    GIVE_BACK_NOTES(m, w.last_edge);
+    GIVE_BACK_NOTES(m, w.last_block);
     join_sections(&w, out);
 }

@@ -3,9 +3,9 @@
 #include "spirv/writer.h"
 
 static bool is_literal(const Module *m, const Inst *inst, unsigned operand) {
-    const Inst *set = ir_at(m, inst->args[0]);
+    const Inst *set = ir_at(m, ext_inst_set(inst));
     return operand && set->import_kind == IMPORT_DEBUG &&
-           hn_debug_operand_is_literal(set->debug_set, inst_literals(inst)[0], operand - 1);
+           hn_debug_operand_is_literal(set->debug_set, ext_inst_number(inst), operand - 1);
 }
 
 static bool names_what_may_go(const Module *m, const Inst *inst, unsigned operand) {
@@ -22,7 +22,7 @@ bool hn_operand_is_weak(const Module *m, const Inst *inst, unsigned operand) {
 // Writes an instruction with no operands, of the same set as `model`, and returns its id.
 static uint32_t write_bare(Writer *w, const Inst *model, DebugNumber number) {
     uint32_t type = id_of(w, model->type);
-    uint32_t set = id_of(w, model->args[0]);
+    uint32_t set = id_of(w, ext_inst_set(model));
     put_words(w, SpvOpExtInst, REFS(type, w->bound, set, number));
     return w->bound++;
 }
@@ -30,15 +30,15 @@ static uint32_t write_bare(Writer *w, const Inst *model, DebugNumber number) {
 void hn_write_ext_inst(Writer *w, const Inst *inst, uint32_t id) {
     const Module *m = w->m;
     uint32_t none = 0;
-    for (unsigned i = 1; m->has_debug_info && i < inst->arg_count && !none; i++)
+    for (unsigned i = EXT_INST_OPERANDS; m->has_debug_info && i < inst->arg_count && !none; i++)
         if (names_what_may_go(m, inst, i) && !w->ids[inst->args[i]])
             none = write_bare(w, inst, DEBUG_INFO_NONE);
     uint32_t *words = put(w, op_is_debug(inst->op) ? SpvOpExtInst : inst->op, 3U + inst->arg_count);
     *words++ = id_of(w, inst->type);
     *words++ = id;
-    *words++ = id_of(w, inst->args[0]);
-    *words++ = inst_literals(inst)[0];
-    for (unsigned i = 1; i < inst->arg_count; i++) {
+    *words++ = id_of(w, ext_inst_set(inst));
+    *words++ = ext_inst_number(inst);
+    for (unsigned i = EXT_INST_OPERANDS; i < inst->arg_count; i++) {
         Ref arg = inst->args[i];
         *words++ = is_literal(m, inst, i)                                  ? (uint32_t)const_bits(m, arg)
                    : none && names_what_may_go(m, inst, i) && !w->ids[arg] ? none

@@ -1,6 +1,5 @@
 // From nested constructs to SPIR-V's blocks, with as few of them as will do: an empty arm is a branch to the
 // merge block, and `if (c) break` needs no merge instruction.
-// A label's slot `a` lists the edges that reach it.
 #include "spirv/writer.h"
 
 typedef struct Edge {
@@ -68,9 +67,9 @@ static void leave_loop_header(Flow *f) {
 }
 
 static uint32_t add_edge(Flow *f, Ref label, Ref from) {
-    Slot *slot = &f->m->slots[label];
-    VECTOR_PUSH(&f->w->m->scratch, f->edges, (Edge){ir_at(f->m, from)->args, f->w->block, slot->a});
-    slot->a = f->edges.count;
+    Writer *w = f->w;
+    VECTOR_PUSH(&w->m->scratch, f->edges, (Edge){ir_at(f->m, from)->args, w->block, w->last_edge.of[label]});
+    w->last_edge.of[label] = f->edges.count;
     return id_of(f->w, label);
 }
 
@@ -113,7 +112,7 @@ static void write_exit(Flow *f, Ref exit) {
     }
     leave_loop_header(f);
     if (inst->arg_count)
-        *put(f->w, SpvOpReturnValue, 1) = id_of(f->w, inst->args[0]);
+        *put(f->w, SpvOpReturnValue, 1) = id_of(f->w, *inst->args);
     else
         put(f->w, SpvOpReturn, 0);
 }
@@ -128,11 +127,11 @@ static Ref write_guard(Flow *f, Ref head, Ref leaving) {
                     exit_target(m, next) != exit_target(m, leaving);
     uint32_t staying = ends_arm ? take_exit(f, next) : w->bound++;
     uint32_t target = take_exit(f, leaving);
-    bool leaves_when = ir_next(m, leaving) != end;
+    bool leaves_when = guard_leaves_when(m, head, leaving);
     finish_loop_header(f);
-    put_words(
-        w, SpvOpBranchConditional,
-        REFS(id_of(w, ir_arg(m, head, 0)), leaves_when ? target : staying, leaves_when ? staying : target));
+    put_words(w, SpvOpBranchConditional,
+              REFS(id_of(w, condition_of(m, head)), leaves_when ? target : staying,
+                   leaves_when ? staying : target));
     if (ends_arm)
         return next;
     start_block(f, staying);
@@ -149,16 +148,16 @@ static uint32_t arm_target(Flow *f, Ref arm, Ref end) {
     if (ir_op(m, label_head(m, end)) == OP_SWITCH && !ir_literals(m, arm)[ARM_IS_DEFAULT])
         is_skipped = false;
     // One block can give a merge block's phis only one set of values.
-    if (is_skipped && !m->slots[end].a)
+    if (is_skipped && !f->w->last_edge.of[end])
         return add_edge(f, end, arm_terminator(m, arm));
-    m->slots[arm].a = 0;
+    f->w->last_edge.of[arm] = 0;
     return add_edge(f, arm, arm);
 }
 
 static void start_selection(Flow *f, Ref head) {
     leave_loop_header(f);
     Ref end = head_end(f->m, head);
-    f->m->slots[end].a = 0;
+    f->w->last_edge.of[end] = 0;
     put_words(f->w, SpvOpSelectionMerge, REFS(id_of(f->w, end), head_control(f->m, head)));
 }
 
@@ -166,7 +165,7 @@ static void write_if(Flow *f, Ref head) {
     const Module *m = f->m;
     start_selection(f, head);
     uint32_t *words = put(f->w, SpvOpBranchConditional, 3);
-    *words++ = id_of(f->w, ir_arg(m, head, 0));
+    *words++ = id_of(f->w, condition_of(m, head));
     FOR_EACH_ARM (m, arm, head)
         *words++ = arm_target(f, arm, head_end(m, head));
 }
@@ -174,23 +173,23 @@ static void write_if(Flow *f, Ref head) {
 static void write_switch(Flow *f, Ref head) {
     const Module *m = f->m;
     start_selection(f, head);
-    Shape selector = ir_shape(m, ir_arg(m, head, 0));
+    Shape selector = ir_shape(m, switch_selector(ir_at(m, head)));
     size_t value_count = 0;
     FOR_EACH_ARM (m, arm, head)
-        value_count += (ir_at(m, arm)->literal_count - ARM_VALUES) / 2U;
+        value_count += case_value_count(ir_at(m, arm));
     uint32_t *words = put(f->w, SpvOpSwitch, 2 + value_count * (selector.bits > 32 ? 3 : 2));
-    words[0] = id_of(f->w, ir_arg(m, head, 0));
+    words[0] = id_of(f->w, switch_selector(ir_at(m, head)));
     uint32_t *next = words + 2;
     FOR_EACH_ARM (m, arm, head) {
         uint32_t target = arm_target(f, arm, head_end(m, head));
-        const uint32_t *literals = ir_literals(m, arm);
-        if (literals[ARM_IS_DEFAULT])
+        if (ir_literals(m, arm)[ARM_IS_DEFAULT])
             words[1] = target;
-        for (unsigned i = ARM_VALUES; i < ir_at(m, arm)->literal_count; i += 2) {
-            bool is_narrow_signed = selector.base == BASE_INT && selector.bits < 32;
-            *next++ = is_narrow_signed ? (uint32_t)sign_extended(literals[i], selector.bits) : literals[i];
+        for (unsigned i = 0; i < case_value_count(ir_at(m, arm)); i++) {
+            uint64_t value = case_value(ir_at(m, arm), i);
+            *next++ =
+                (uint32_t)(selector.base == BASE_INT ? (uint64_t)sign_extended(value, selector.bits) : value);
             if (selector.bits > 32)
-                *next++ = literals[i + 1];
+                *next++ = (uint32_t)(value >> 32);
             *next++ = target;
         }
     }
@@ -210,7 +209,7 @@ static Ref write_loop(Flow *f, Ref head) {
     uint32_t before = w->block;
     branch(f, id_of(w, arm));
     start_block(f, id_of(w, arm));
-    m->slots[head_end(m, head)].a = 0;
+    w->last_edge.of[head_end(m, head)] = 0;
     VECTOR_PUSH(&w->m->scratch, f->loops, (Loop){.head = head, .first_phi_at = w->out->count});
     const Ref *initial = ir_at(m, arm)->args;
     Ref last = arm;
@@ -266,7 +265,7 @@ static Ref write_label(Flow *f, Ref label) {
     unsigned index = 0;
     Ref last = label;
     FOR_EACH_PHI (f->m, phi, label)
-        write_phi(f, last = phi, index++, f->m->slots[label].a);
+        write_phi(f, last = phi, index++, f->w->last_edge.of[label]);
     return last;
 }
 
@@ -307,7 +306,7 @@ static Ref write_step(Flow *f, Ref ref) {
     }
     case OP_SWITCH: write_switch(f, ref); break;
     case OP_LOOP: return write_loop(f, ref);
-    case OP_BLOCK: m->slots[head_end(m, ref)].a = 0; return ir_next(m, ref);
+    case OP_BLOCK: f->w->last_edge.of[head_end(m, ref)] = 0; return ir_next(m, ref);
     case OP_EXIT: write_exit(f, ref); break;
     default: hn_write_inst(f->w, ref);
     }
@@ -322,9 +321,9 @@ void hn_write_function(Writer *w, Ref function) {
     w->written_place = (Place){0};
     hn_write_line(w, m->places.items[ir_at(m, function)->place].line);
     uint32_t result_type = id_of(w, ir_type(m, function));
-    put_words(
-        w, SpvOpFunction,
-        REFS(result_type, w->ids[function], head_control(m, function), id_of(w, ir_arg(m, function, 0))));
+    put_words(w, SpvOpFunction,
+              REFS(result_type, w->ids[function], head_control(m, function),
+                   id_of(w, function_signature(ir_at(m, function)))));
     hn_write_annotations(w, function);
     Ref arm = ir_next(m, function);
     FOR_EACH_PHI (m, parameter, arm) {

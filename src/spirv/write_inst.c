@@ -11,10 +11,9 @@ static void decorate(Writer *w, uint32_t id, uint32_t decoration) {
 static void write_all_annotations(Writer *w, Ref ref) {
     const Module *m = w->m;
     uint32_t id = w->ids[ref];
-    for (uint32_t at = ir_annotations(m, ref); at; at = m->annotations.items[at].next) {
-        const Annotation *annotation = &m->annotations.items[at];
-        unsigned op = annotation->words[0] & SpvOpCodeMask;
-        unsigned length = annotation->words[0] >> SpvWordCountShift;
+    FOR_EACH_ANNOTATION(m, annotation, ref) {
+        unsigned op = opcode_of(annotation->words);
+        unsigned length = word_count_of(annotation->words);
         if (op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate) {
             const uint32_t operands[] = {id_of(w, annotation->words[length - 1]), id, annotation->words[2]};
             memcpy(put_in(w, &w->sections[SECTION_GROUP_USES], op, length - 1), operands,
@@ -63,7 +62,8 @@ static void write_fast_math(Writer *w, Ref ref, unsigned flags) {
 static void write_permissions(Writer *w, Ref ref) {
     const Module *m = w->m;
     unsigned flags = ir_at(m, ref)->flags;
-    bool is_float = ir_shape(m, ref).base == BASE_FLOAT || ir_shape(m, ir_arg(m, ref, 0)).base == BASE_FLOAT;
+    bool is_float =
+        ir_shape(m, ref).base == BASE_FLOAT || ir_shape(m, left_source(ir_at(m, ref))).base == BASE_FLOAT;
     bool is_default =
         !m->floats.defaults_are_unclear && (flags & FLAG_PERMISSIONS) == hn_default_permissions(m, ref);
     if (is_float && !is_default && (!(flags & FLAG_PRECISE) || m->floats.has_default_mode))
@@ -84,7 +84,7 @@ static void write_alu(Writer *w, Ref ref) {
         hn_fail(m->arena.failure, HONE_ERROR_USAGE,
                 "SPIR-V has no form for %s, and no rule of the pass `spirv` lowers it",
                 ir_op_info(m, inst->op)->name);
-    if (inst->op == OP_ALU(ALU_FMUL) && ir_type(m, inst->args[1]) != inst->type)
+    if (inst->op == OP_ALU(ALU_FMUL) && ir_type(m, right_source(inst)) != inst->type)
         form = SpvOpVectorTimesScalar;
     bool is_glsl = form & GLSL_FORM;
     uint32_t *words = put(w, is_glsl ? SpvOpExtInst : form, (is_glsl ? 4U : 2U) + inst->arg_count);
@@ -109,7 +109,7 @@ static void write_scalar_constant(Writer *w, Ref ref) {
         put_words(w, bits ? SpvOpConstantTrue : SpvOpConstantFalse, words, 2);
         return;
     }
-    unsigned width = ir_literals(m, type)[0];
+    unsigned width = number_width(ir_at(m, type));
     if (type_shape(m, type).base == BASE_INT)
         bits = (uint64_t)sign_extended(bits, width);
     words[2] = (uint32_t)bits;
@@ -163,14 +163,13 @@ static inline void write_carried(Writer *w, Ref ref) {
         literals[i] = args[arg_count + i];
 }
 
-// Slot `b` of a value that is bound to its block is the block that has it last.
 void hn_write_deferred_operands(Writer *w, const Inst *user) {
     const Module *m = w->m;
     for (unsigned i = 0; i < user->arg_count; i++) {
         Ref arg = user->args[i];
-        if (ir_is_bound_to_block(m, ir_at(m, arg)) && m->slots[arg].b != w->block) {
+        if (ir_is_bound_to_block(m, ir_at(m, arg)) && w->last_block.of[arg] != w->block) {
             hn_write_deferred_operands(w, ir_at(m, arg));
-            m->slots[arg].b = w->block;
+            w->last_block.of[arg] = w->block;
             w->ids[arg] = 0;
             write_carried(w, arg);
             write_annotations(w, arg);
@@ -184,7 +183,7 @@ void hn_write_inst(Writer *w, Ref ref) {
     if (op_is_alu(inst->op)) {
         write_alu(w, ref);
     } else if (ir_is_bound_to_block(m, inst)) {
-        m->slots[ref].b = 0;
+        w->last_block.of[ref] = 0;
         w->has_deferred = true;
         return;
     } else if (inst->op == SpvOpConstant) {

@@ -2,22 +2,6 @@
 // dropped; any other stays.
 #include "spirv/writer.h"
 
-bool hn_forces_sample_shading(const Module *m, Ref input) {
-    const uint32_t *built_in = hn_find_decoration(m, input, SpvDecorationBuiltIn);
-    if (built_in)
-        return built_in[3] == SpvBuiltInSampleId || built_in[3] == SpvBuiltInSamplePosition;
-    Ref type = type_pointee(m, ir_type(m, input));
-    for (uint32_t at = ir_annotations(m, type); at; at = m->annotations.items[at].next) {
-        const uint32_t *words = m->annotations.items[at].words;
-        unsigned op = words[0] & SpvOpCodeMask;
-        if (op == SpvOpMemberDecorate
-                ? words[3] == SpvDecorationSample
-                : op == SpvOpGroupMemberDecorate && hn_find_decoration(m, words[3], SpvDecorationSample))
-            return true;
-    }
-    return hn_find_decoration(m, input, SpvDecorationSample);
-}
-
 // Whether a section has an instruction with an opcode in the range. If `operand` is not 0, that word must
 // also be `value`.
 static bool has_inst(const Words *section, unsigned first_op, unsigned last_op, unsigned operand,
@@ -79,7 +63,7 @@ void hn_write_trimmed_capabilities(Writer *w) {
     bool drops_any = false;
     for (uint32_t i = 0; i < m->globals.count; i++) {
         const Inst *inst = ir_at(m, m->globals.items[i]);
-        if (inst->op == SpvOpCapability && is_needed(w, inst->args[0]))
+        if (inst->op == SpvOpCapability && is_needed(w, capability_of(inst)))
             hn_write_inst(w, m->globals.items[i]);
         else
             drops_any |= inst->op == SpvOpCapability;

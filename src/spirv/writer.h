@@ -31,6 +31,9 @@ typedef struct Writer {
     Words sections[SECTION_COUNT];
     Words *out;    // the section being written
     uint32_t *ids; // by reference
+    // Of a label, the last edge to it, as an index from 1. Of a value that is bound to its block, the block
+    // that has it last.
+    NOTES(uint32_t) last_edge, last_block;
     uint32_t bound;
     Words unvisited; // declarations and functions that have an id, but whose operands may have none
     VECTOR(bool) is_id;
@@ -99,7 +102,6 @@ void hn_write_ext_inst(Writer *w, const Inst *inst, uint32_t id);
 void hn_write_function(Writer *w, Ref function);
 
 // write_trim.c
-bool hn_forces_sample_shading(const Module *m, Ref input);
 // Once all else has been written.
 void hn_write_trimmed_capabilities(Writer *w);
 

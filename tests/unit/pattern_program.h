@@ -25,7 +25,6 @@ static inline void program_start(Program *p, Failure *failure) {
     Ref nothing = hn_ir_intern(p->m, SpvOpTypeVoid, NO_REF, NULL, 0, NULL, 0);
     p->function = hn_ir_function(p->m, hn_ir_intern(p->m, SpvOpTypeFunction, NO_REF, &nothing, 1, NULL, 0));
     p->m->cursor = hn_ir_exit(p->m, head_end(p->m, p->function), NULL, 0);
-    hn_ir_need_slots(p->m);
 }
 
 static inline Ref program_type(const Program *p, BaseType base, unsigned class, unsigned components) {

@@ -124,7 +124,7 @@ static Ref build_case(Program *p, const Case *c) {
     Ref root = program_pattern(p);
     change_flags(m, root, c->root_lacks, c->root_has);
     change_flags(m, ir_arg(m, root, 0), c->inner_lacks, c->inner_has);
-    m->slots[ir_arg(m, root, 0)].uses += c->inner_is_shared;
+    ir_at(m, left_source(ir_at(m, root)))->uses += c->inner_is_shared;
     m->floats.withheld = c->floats.withheld;
     m->floats.round_to_zero = c->floats.round_to_zero;
     m->floats.flush_to_zero = c->floats.flush_to_zero;

@@ -1,15 +1,16 @@
-// What the optimiser knows of each function as a callee.
-#ifndef HONE_OPT_CALLS_H
-#define HONE_OPT_CALLS_H
+// The call graph: how often each function is called, and how large it is. It is built once, and inlining
+// keeps the counts true from then on.
+#ifndef HONE_OPT_ANALYSIS_CALLS_H
+#define HONE_OPT_ANALYSIS_CALLS_H
 
-#include "opt/passes.h"
+#include "opt/pass.h"
 
 typedef struct Callee {
-    uint32_t call_count; // 0 only if none is left
-    uint32_t first_call_count;
-    uint32_t size, depth; // 0 until it is measured
-    bool is_kept;         // it is an entry point, or is referred to other than by a call
-    bool is_callback;     // an instruction other than a call runs it
+    uint32_t call_count;       // 0 only if none is left
+    uint32_t first_call_count; // before any copy of it was inlined; 0 until then
+    uint32_t size, depth;      // 0 until it is measured
+    bool is_kept;              // it is an entry point, or is referred to other than by a call
+    bool is_callback;          // an instruction other than a call runs it
     bool returns_early;
 } Callee;
 
@@ -18,6 +19,10 @@ struct CallGraph {
     Callee *callees;
 };
 
+CallGraph *hn_build_call_graph(Module *m);
+// Sets the size, the depth and whether it returns early.
+void hn_measure_callee(const Module *m, Ref function, Callee *callee);
+
 static inline Callee *callee_of(const CallGraph *graph, Ref function) {
     return &graph->callees[graph->index[function]];
 }
@@ -25,8 +30,5 @@ static inline Callee *callee_of(const CallGraph *graph, Ref function) {
 static inline bool is_called(const Callee *callee) {
     return callee->call_count || callee->is_kept;
 }
-
-// debug_info.c: tells a debugger that the code in `block` was inlined at `call`.
-void hn_mark_inlined(Module *m, Ref block, Ref call);
 
 #endif

@@ -333,7 +333,7 @@ static Facts alu_facts(const Search *search, Ref value, unsigned depth) {
     Facts sources[MAX_FACT_SOURCES] = {0};
     for (unsigned i = 0; i < inst->arg_count; i++)
         sources[i] = value_facts(search, inst->args[i], depth + 1);
-    bool same = inst->arg_count > 1 && inst->args[0] == inst->args[1];
+    bool same = inst->arg_count > 1 && left_source(inst) == right_source(inst);
     return hn_facts_of_op(m->ops, inst->op - OP_FIRST_ALU, hn_alu_width(m, value), sources, same);
 }
 
@@ -353,7 +353,7 @@ static Facts moved_facts(const Search *search, Ref value, unsigned depth) {
 
 static bool shuffles_in_undefined(const Inst *shuffle) {
     for (unsigned i = 0; i < shuffle->literal_count; i++)
-        if (inst_literals(shuffle)[i] == UINT32_MAX)
+        if (inst_literals(shuffle)[i] == UNDEFINED_LANE)
             return true;
     return false;
 }

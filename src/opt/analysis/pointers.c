@@ -2,59 +2,45 @@
 
 #include "generated/alu_ops.h"
 
-bool hn_is_volatile_access(const Module *m, const Inst *access) {
-    if (access->flags & FLAG_PINNED)
-        return true;
-    const Inst *root = ir_at(m, pointer_root(m, access->args[0]));
-    return root->op == SpvOpVariable ? root->flags & FLAG_VOLATILE : m->has_volatile;
-}
-
 void hn_merge_chain(Module *m, Ref chain) {
-    const Inst base = *ir_at(m, ir_arg(m, chain, 0));
-    if (!op_is_chain(base.op))
+    Ref base = chain_base(ir_at(m, chain));
+    const Inst *outer = ir_at(m, base);
+    if (!op_is_chain(outer->op))
         return;
-    m->slots[ir_arg(m, chain, 0)].uses -= m->slots[ir_arg(m, chain, 0)].uses != 0;
-    unsigned index_count = ir_at(m, chain)->arg_count - 1U;
-    Ref *args = hn_ir_resize_args(m, chain, base.arg_count + index_count);
-    memmove(args + base.arg_count, args + 1, index_count * sizeof *args);
-    for (unsigned i = 0; i < base.arg_count; i++)
-        m->slots[args[i] = base.args[i]].uses++;
-    Inst *inst = ir_at(m, chain);
-    inst->flags |= base.flags & FLAG_NON_UNIFORM;
-    if (base.op != inst->op)
+    ir_drop_use(m, base);
+    unsigned depth = chain_depth(ir_at(m, chain));
+    Inst *inst = hn_ir_resize(m, chain, outer->arg_count + depth, 0);
+    memmove(inst->args + outer->arg_count, inst->args + CHAIN_INDICES, depth * sizeof(Ref));
+    for (unsigned i = 0; i < outer->arg_count; i++)
+        ir_at(m, inst->args[i] = outer->args[i])->uses++;
+    inst->flags |= outer->flags & FLAG_NON_UNIFORM;
+    if (outer->op != inst->op)
         inst->op = SpvOpAccessChain;
 }
 
-static Ref member_at(const Module *m, Ref type, Ref index) {
-    return hn_type_member(m, type, ir_op(m, index) == SpvOpConstant ? (uint32_t)const_bits(m, index) : 0);
-}
-
-Ref hn_chain_type(const Module *m, Ref chain, unsigned end) {
-    Ref type = type_pointee(m, ir_type(m, ir_arg(m, chain, 0)));
-    for (unsigned i = 1; i < end; i++)
-        type = member_at(m, type, ir_arg(m, chain, i));
+Ref hn_chain_type(const Module *m, const Inst *chain, unsigned depth) {
+    Ref type = ir_pointee(m, chain_base(chain));
+    for (unsigned level = 0; level < depth; level++)
+        type = hn_type_at_index(m, type, chain_index(chain, level));
     return type;
 }
 
-bool hn_chain_is_fixed(const Module *m, Ref chain, unsigned first, unsigned end) {
+bool hn_chain_is_fixed(const Module *m, const Inst *chain, unsigned first, unsigned end) {
     Ref type = hn_chain_type(m, chain, first);
-    for (unsigned i = first; i < end; i++) {
-        Ref index = ir_arg(m, chain, i);
-        if (ir_op(m, index) != SpvOpConstant || const_bits(m, index) >= hn_type_length(m, type))
+    for (unsigned level = first; level < end; level++) {
+        Ref index = chain_index(chain, level);
+        if (!is_scalar_constant(m, index) || const_bits(m, index) >= hn_type_length(m, type))
             return false;
-        type = member_at(m, type, index);
+        type = hn_type_member(m, type, (uint32_t)const_bits(m, index));
     }
     return true;
 }
 
-void hn_rebase_chain(Module *m, Ref chain, Ref base, unsigned skipped) {
-    Inst *inst = ir_at(m, chain);
-    unsigned count = inst->arg_count - skipped;
-    inst->args += skipped;
-    inst->arg_count = (uint16_t)count;
-    inst->args[0] = base;
-    Ref type = hn_type_pointer(m, type_storage_class(m, ir_type(m, base)), type_pointee(m, inst->type));
-    ir_at(m, chain)->type = type;
+void hn_rebase_chain(Module *m, Inst *chain, Ref base, unsigned skipped) {
+    chain->arg_count = (uint16_t)(chain->arg_count - skipped);
+    memmove(chain->args, chain->args + skipped, chain->arg_count * sizeof(Ref));
+    chain->args[CHAIN_BASE] = base;
+    chain->type = hn_type_pointer(m, ir_storage_class(m, base), type_pointee(m, chain->type));
 }
 
 Space hn_space_of(const Module *m, Ref pointer) {
@@ -80,16 +66,17 @@ static Sum as_sum(const Module *m, Ref index) {
     if (type_shape(m, inst->type).bits != 32)
         return (Sum){index, 0};
     if (inst->op == SpvOpConstant)
-        return (Sum){NO_REF, inst->args[0]};
-    for (unsigned i = 0; inst->op == OP_ALU(ALU_IADD) && i < 2; i++)
-        if (ir_op(m, inst->args[i]) == SpvOpConstant)
-            return (Sum){inst->args[1 - i], (uint32_t)const_bits(m, inst->args[i])};
+        return (Sum){NO_REF, constant_low_word(inst)};
+    if (inst->op == OP_ALU(ALU_IADD) && is_scalar_constant(m, left_source(inst)))
+        return (Sum){right_source(inst), (uint32_t)const_bits(m, left_source(inst))};
+    if (inst->op == OP_ALU(ALU_IADD) && is_scalar_constant(m, right_source(inst)))
+        return (Sum){left_source(inst), (uint32_t)const_bits(m, right_source(inst))};
     return (Sum){index, 0};
 }
 
 static bool are_distinct_objects(const Module *m, Space space, Ref a, Ref b) {
     // Applications do bind one buffer twice, whatever the decorations say; shared blocks alias by design.
-    if (space == SPACE_OTHER || (space == SPACE_WORKGROUP && hn_find_decoration(m, a, SpvDecorationAliased)))
+    if (space == SPACE_OTHER || (space == SPACE_WORKGROUP && ir_is_decorated(m, a, SpvDecorationAliased)))
         return false;
     return ir_op(m, a) == SpvOpVariable && ir_op(m, b) == SpvOpVariable;
 }
@@ -102,8 +89,7 @@ Overlap hn_overlap(const Module *m, Space space, Address a, Address b) {
         if (a.indices[i] == b.indices[i])
             continue;
         // Two elements of an array of descriptors may be one buffer.
-        if (i == 0 && space == SPACE_OTHER &&
-            ir_op(m, type_pointee(m, ir_type(m, a.root))) != SpvOpTypeStruct)
+        if (i == 0 && space == SPACE_OTHER && ir_op(m, ir_pointee(m, a.root)) != SpvOpTypeStruct)
             return MAY_OVERLAP;
         Sum index_a = as_sum(m, a.indices[i]);
         Sum index_b = as_sum(m, b.indices[i]);

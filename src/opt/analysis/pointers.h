@@ -1,34 +1,53 @@
-// What can be told of a pointer from how it was made.
-#ifndef HONE_OPT_POINTERS_H
-#define HONE_OPT_POINTERS_H
+// What can be told of a pointer from how it was made: which variable it is in, and whether its memory can be
+// another's. Passes keep chains merged, so a pointer is usually a variable or one chain from one.
+#ifndef HONE_OPT_ANALYSIS_POINTERS_H
+#define HONE_OPT_ANALYSIS_POINTERS_H
 
 #include "ir/ir.h"
 
 // The variable, parameter or other pointer that access chains start from.
 static inline Ref pointer_root(const Module *m, Ref pointer) {
     while (op_is_chain(ir_op(m, pointer)))
-        pointer = ir_arg(m, pointer, 0);
+        pointer = chain_base(ir_at(m, pointer));
     return pointer;
+}
+
+// The pointer that a load, a store or a chain goes through; NO_REF for any other instruction.
+static inline Ref pointer_operand(const Inst *inst) {
+    return op_is_access(inst->op) ? access_pointer(inst) : op_is_chain(inst->op) ? chain_base(inst) : NO_REF;
+}
+
+static inline void set_pointer_operand(Inst *inst, Ref pointer) {
+    inst->args[op_is_chain(inst->op) ? (unsigned)CHAIN_BASE : (unsigned)ACCESS_POINTER] = pointer;
 }
 
 static inline bool is_local_variable(const Module *m, Ref ref) {
     return ir_op(m, ref) == SpvOpVariable && !ir_has(m, ref, FLAG_GLOBAL);
 }
 
-// Of a load or store: it must happen exactly as written.
-bool hn_is_volatile_access(const Module *m, const Inst *access);
+static inline bool is_variable_in(const Module *m, Ref ref, uint32_t storage_class) {
+    return ir_op(m, ref) == SpvOpVariable && variable_storage_class(ir_at(m, ref)) == storage_class;
+}
 
-// Makes a chain whose base is a chain start from that one's base instead.
+// Of a load or store: it must happen exactly as written.
+static inline bool is_volatile_access(const Module *m, const Inst *access) {
+    if (access->flags & FLAG_PINNED)
+        return true;
+    const Inst *root = ir_at(m, pointer_root(m, access_pointer(access)));
+    return root->op == SpvOpVariable ? root->flags & FLAG_VOLATILE : m->has_volatile;
+}
+
+// Makes a chain whose base is a chain start from that one's base instead. The instruction may move.
 void hn_merge_chain(Module *m, Ref chain);
 
-// Whether the chain's operands from `first` to before `end` are constants that are surely in bounds.
-bool hn_chain_is_fixed(const Module *m, Ref chain, unsigned first, unsigned end);
+// Whether the chain's indices from level `first` to before `end` are constants that are surely in bounds.
+bool hn_chain_is_fixed(const Module *m, const Inst *chain, unsigned first, unsigned end);
 
-// The type that the chain's indices before `end` lead to; NO_REF if hone cannot see into the types.
-Ref hn_chain_type(const Module *m, Ref chain, unsigned end);
+// The type that the chain's first `depth` indices lead to; NO_REF if hone cannot see into the types.
+Ref hn_chain_type(const Module *m, const Inst *chain, unsigned depth);
 
 // Gives the chain another base, from which its indices but the first `skipped` lead to the same type.
-void hn_rebase_chain(Module *m, Ref chain, Ref base, unsigned skipped);
+void hn_rebase_chain(Module *m, Inst *chain, Ref base, unsigned skipped);
 
 // Pointers in different spaces never overlap.
 typedef enum Space {
@@ -52,7 +71,7 @@ typedef struct Address {
 
 static inline Address address_of(const Module *m, Ref pointer) {
     const Inst *inst = ir_at(m, pointer);
-    return op_is_chain(inst->op) ? (Address){inst->args[0], inst->args + 1, inst->arg_count - 1U}
+    return op_is_chain(inst->op) ? (Address){chain_base(inst), inst->args + CHAIN_INDICES, chain_depth(inst)}
                                  : (Address){pointer, NULL, 0};
 }
 

@@ -5,36 +5,27 @@
 #include "base/float_bits.h"
 #include "generated/alu_ops.h"
 #include "ir/grammar.h"
-
-static bool has_relaxed_member(const Module *m, Ref type) {
-    for (uint32_t at = ir_annotations(m, type); at; at = m->annotations.items[at].next) {
-        const uint32_t *words = m->annotations.items[at].words;
-        if ((words[0] & SpvOpCodeMask) == SpvOpMemberDecorate && words[3] == SpvDecorationRelaxedPrecision)
-            return true;
-    }
-    return false;
-}
+#include "ir/interface.h"
 
 bool hn_may_hold_for(const Module *m, Ref pointer, Ref instead_of) {
     if (ir_has(m, instead_of, FLAG_RELAXED))
         return true;
-    if (!op_is_chain(ir_op(m, pointer)))
-        return !ir_has(m, pointer, FLAG_RELAXED);
     const Inst *chain = ir_at(m, pointer);
-    Ref type = type_pointee(m, ir_type(m, chain->args[0]));
-    for (unsigned i = 1; i < chain->arg_count; i++) {
-        if (has_relaxed_member(m, type))
+    if (!op_is_chain(chain->op))
+        return !(chain->flags & FLAG_RELAXED);
+    Ref type = ir_pointee(m, chain_base(chain));
+    for (unsigned level = 0; level < chain_depth(chain); level++) {
+        if (hn_get_decoration(m, type, ANY_MEMBER, SpvDecorationRelaxedPrecision).operands)
             return false;
-        bool is_constant = ir_op(m, chain->args[i]) == SpvOpConstant;
-        type = hn_type_member(m, type, is_constant ? (uint32_t)const_bits(m, chain->args[i]) : 0);
+        type = hn_type_at_index(m, type, chain_index(chain, level));
     }
-    return hn_may_hold_for(m, chain->args[0], instead_of);
+    return hn_may_hold_for(m, chain_base(chain), instead_of);
 }
 
 // SPIRV-Cross declares no constant for a size that can be specialised, and knows it only as a component of
 // gl_WorkGroupSize.
 bool hn_may_use_member(const Module *m, Ref composite, Ref member) {
-    return op_is_constant(ir_op(m, member)) || !hn_find_decoration(m, composite, SpvDecorationBuiltIn);
+    return op_is_constant(ir_op(m, member)) || !is_workgroup_size(m, composite);
 }
 
 // Whether Vulkan lets a device's result differ from the nearest one.
@@ -129,22 +120,14 @@ static Dialect dialect_of_op(unsigned alu_index, unsigned bits) {
     }
 }
 
-static bool may_become_glsl_es(const Module *m) {
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const Inst *inst = ir_at(m, m->globals.items[i]);
-        if (inst->op == SpvOpEntryPoint && (inst_literals(inst)[0] == SpvExecutionModelVertex ||
-                                            inst_literals(inst)[0] == SpvExecutionModelFragment))
-            return true;
-    }
-    return false;
-}
-
 // It is found when first asked for, which most modules never do.
 static Dialect dialect_of_module(Module *m) {
     Dialect *dialect = &m->translation.dialect;
     if (*dialect)
         return *dialect;
-    *dialect = may_become_glsl_es(m) ? DIALECT_ES_100 : DIALECT_FULL;
+    bool may_become_glsl_es =
+        hn_has_stage(m, SpvExecutionModelVertex) || hn_has_stage(m, SpvExecutionModelFragment);
+    *dialect = may_become_glsl_es ? DIALECT_ES_100 : DIALECT_FULL;
     for (uint32_t i = 0; i < m->functions.count && *dialect != DIALECT_FULL; i++) {
         FOR_EACH_INST (m, ref, m->functions.items[i]) {
             if (op_is_alu(ir_op(m, ref))) {

@@ -1,5 +1,10 @@
 // The wrapper that an inlined function's early returns leave is a block with several exits. This merges them
 // into the last, so that the block can be dissolved and the writer needs neither a switch nor a flag.
+//
+//     block                                if %c
+//       if %c  { A; exit ^done(%a) }         then: A; exit ^end(%a)
+//       B; exit ^done(%b)            =>      else: B; exit ^end(%b)
+//     done(%r)                             end(%r)
 #include "opt/flow/tidy.h"
 
 enum { MAX_EXITS_TO_NEST = 4 }; // with more, a switch is smaller than the nested ifs
@@ -10,37 +15,35 @@ static Ref exit_with_new_phis(Walk *walk, Ref label) {
     Words phis = {0};
     FOR_EACH_PHI (m, model, label) {
         Ref phi = hn_ir_phi(m, m->cursor, ir_type(m, model));
-        m->slots[phi].a = walk->scope;
+        put_in_scope(&walk->scopes, phi);
         VECTOR_PUSH(&m->scratch, phis, phi);
     }
-    return hn_ir_exit(m, label, phis.items, phis.count);
+    Ref exit = hn_ir_exit(m, label, phis.items, phis.count);
+    walk->time.of[exit] = 0; // it is inside nothing that was visited
+    return exit;
 }
 
-// Gives each break from the inner construct the operands that `last` would have passed on for it. A phi's
-// slot `b` becomes its position; `copy` is not free while `simplify` runs.
-static void compose_operands(Module *m, Ref inner_end, Ref last) {
-    const Inst passed_on = *ir_at(m, last);
-    Words phis = {0};
-    FOR_EACH_PHI (m, phi, inner_end) {
-        m->slots[phi].b = phis.count;
-        VECTOR_PUSH(&m->scratch, phis, phi);
+// Gives each break from the inner construct the operands that `last` would have passed on for it.
+static void compose_operands(Walk *walk, Ref inner_end, Ref last) {
+    Module *m = walk->m;
+    const Inst *passed_on = ir_at(m, last);
+    RefMap given;
+    map_take(m, &given);
+    FOR_EACH_EXIT(&walk->exits, exit, inner_end) {
+        const Ref *value = ir_at(m, exit)->args;
+        FOR_EACH_PHI (m, phi, inner_end)
+            map_set(&given, phi, *value++);
+        Ref *args = hn_ir_resize_args(m, exit, passed_on->arg_count);
+        for (unsigned i = 0; i < passed_on->arg_count; i++)
+            args[i] = map_through(&given, passed_on->args[i]);
     }
-    Ref *given = ARENA_RAW(&m->scratch, Ref, phis.count);
-    for (Ref exit = m->slots[inner_end].a; exit; exit = m->slots[exit].a) {
-        for (unsigned i = 0; i < phis.count; i++)
-            given[i] = ir_arg(m, exit, i);
-        Ref *args = hn_ir_resize_args(m, exit, passed_on.arg_count);
-        for (unsigned i = 0; i < passed_on.arg_count; i++) {
-            Ref value = passed_on.args[i];
-            uint32_t position = m->slots[value].b;
-            args[i] = position < phis.count && phis.items[position] == value ? given[position] : value;
-        }
-    }
+    map_give_back(m, &given);
 }
 
 // An exit may have been visited after the construct and yet stand before it, if that was in a hoisted arm.
-static bool is_inside(const Module *m, Ref exit, Ref end) {
-    return m->slots[exit].b > m->slots[label_head(m, end)].b && m->slots[exit].b <= m->slots[end].b;
+static bool is_inside(const Walk *walk, Ref exit, Ref end) {
+    const uint32_t *time = walk->time.of;
+    return time[exit] > time[label_head(walk->m, end)] && time[exit] <= time[end];
 }
 
 // If the block ends with a loop or switch, an exit from inside that can just as well be a break.
@@ -51,24 +54,23 @@ static bool turn_into_breaks(Walk *walk, Ref end) {
     while (ir_op(m, inner_end) == OP_PHI || op_is_debug(ir_op(m, inner_end)))
         inner_end = ir_prev(m, inner_end);
     if (ir_op(m, inner_end) != OP_END || ir_op(m, label_head(m, inner_end)) == OP_IF ||
-        (m->slots[inner_end].a && !is_exit_to(m, last, end)))
+        (walk->exits.of[inner_end] && !is_exit_to(m, last, end)))
         return false;
-    Ref exit = is_exit_to(m, last, end) ? m->slots[last].a : m->slots[end].a;
-    if (!exit || !is_inside(m, exit, inner_end))
+    Ref exit = is_exit_to(m, last, end) ? walk->exits.of[last] : walk->exits.of[end];
+    if (!exit || !is_inside(walk, exit, inner_end))
         return false;
-    compose_operands(m, inner_end, last);
-    while (exit && is_inside(m, exit, inner_end)) {
-        Ref earlier = m->slots[exit].a;
-        ir_literals(m, exit)[0] = inner_end;
-        m->slots[exit].a = m->slots[inner_end].a;
-        m->slots[inner_end].a = exit;
+    compose_operands(walk, inner_end, last);
+    while (exit && is_inside(walk, exit, inner_end)) {
+        Ref earlier = walk->exits.of[exit];
+        set_exit_target(m, exit, inner_end);
+        add_to_exit_list(m, &walk->exits, exit);
         exit = earlier;
     }
     ir_unlink(m, ir_next(m, inner_end), last);
     ir_set_cursor(m, end);
     Ref merged = exit_with_new_phis(walk, end);
-    m->slots[end].a = merged;
-    m->slots[merged].a = exit;
+    walk->exits.of[end] = merged;
+    walk->exits.of[merged] = exit;
     return true;
 }
 
@@ -94,19 +96,19 @@ static Ref nest_exits(Walk *walk, Ref early, Ref late) {
         return NO_REF;
     Ref first = ir_next(m, end);
     ir_set_cursor(m, ir_next(m, late));
-    ir_unlink(m, first, late);
-    ir_link_before(m, other_exit, first, late);
+    ir_move_before(m, other_exit, first, late);
     ir_unlink(m, other_exit, other_exit);
     Ref merged = exit_with_new_phis(walk, exit_target(m, late));
-    ir_literals(m, early)[0] = ir_literals(m, late)[0] = end;
+    set_exit_target(m, early, end);
+    set_exit_target(m, late, end);
     return merged;
 }
 
 static bool nest_early_exits(Walk *walk, Ref end) {
-    Module *m = walk->m;
+
     Ref exits[MAX_EXITS_TO_NEST]; // last first
     unsigned count = 0;
-    for (Ref exit = m->slots[end].a; exit; exit = m->slots[exit].a) {
+    FOR_EACH_EXIT(&walk->exits, exit, end) {
         if (count == MAX_EXITS_TO_NEST)
             return false;
         exits[count++] = exit;
@@ -117,8 +119,8 @@ static bool nest_early_exits(Walk *walk, Ref end) {
         Ref merged = nest_exits(walk, exits[i], exits[i - 1]);
         if (!merged)
             continue;
-        m->slots[merged].a = m->slots[exits[i]].a;
-        m->slots[i > 1 ? exits[i - 2] : end].a = exits[i - 1] = merged;
+        walk->exits.of[merged] = walk->exits.of[exits[i]];
+        walk->exits.of[i > 1 ? exits[i - 2] : end] = exits[i - 1] = merged;
         memmove(exits + i, exits + i + 1, (count - i - 1) * sizeof *exits);
         i = --count;
         changed = true;
@@ -128,11 +130,11 @@ static bool nest_early_exits(Walk *walk, Ref end) {
 
 bool hn_merge_early_exits(Walk *walk, Ref block) {
     Module *m = walk->m;
-    walk->changed |= turn_into_breaks(walk, head_end(m, block));
+    walk->has_moved_code |= turn_into_breaks(walk, head_end(m, block));
     // A continue target costs less than the ifs would.
     if (ir_has(m, block, FLAG_CONTINUE) && ir_op(m, label_head(m, VECTOR_LAST(walk->arms).arm)) == OP_LOOP)
         return false;
     bool has_nested = nest_early_exits(walk, head_end(m, block));
-    walk->changed |= has_nested;
+    walk->has_moved_code |= has_nested;
     return has_nested;
 }

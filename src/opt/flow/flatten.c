@@ -1,8 +1,14 @@
-// Turns an if whose arms are cheap and harmless into selects, and an if that only holds another into one.
+// Turns an if whose arms are cheap and harmless into selects, and an if that only holds another into one. The
+// arms' code then always runs, so it must have no effect, and must not be undefined for any operands.
+//
+//     if %c
+//       then: %t = iadd %a, 1; exit ^end(%t)          %t = iadd %a, 1
+//       else: exit ^end(%a)                    =>     %r = bcsel %c, %t, %a
+//     end(%r)
 #include "generated/alu_ops.h"
 #include "ir/debug.h"
 #include "opt/analysis/pointers.h"
-#include "opt/passes.h"
+#include "opt/flow/flow.h"
 
 // What may be run for nothing, in plain ALU instructions. Drivers flatten about as much themselves.
 enum { BUDGET = 8, BUDGET_IF_ASKED = 64, COSTLY = 4, NEVER = 1000, MAX_SELECTS = 8 };
@@ -23,7 +29,7 @@ static unsigned alu_cost(const Module *m, Ref ref) {
     case SpvOpSDiv:
     case SpvOpUMod:
     case SpvOpSMod:
-    case SpvOpSRem: return is_nonzero_and_not_minus_one(m, inst->args[1]) ? COSTLY : NEVER;
+    case SpvOpSRem: return is_nonzero_and_not_minus_one(m, right_source(inst)) ? COSTLY : NEVER;
     case SpvOpFDiv:
     case SpvOpFMod:
     case SpvOpFRem: return COSTLY;
@@ -38,9 +44,9 @@ static unsigned alu_cost(const Module *m, Ref ref) {
 static bool is_always_there(const Module *m, Ref pointer) {
     Address address = address_of(m, pointer);
     if (ir_op(m, address.root) != SpvOpVariable || ir_has(m, address.root, FLAG_VOLATILE) ||
-        (address.count && !hn_chain_is_fixed(m, pointer, 1, address.count + 1)))
+        (address.count && !hn_chain_is_fixed(m, ir_at(m, pointer), 0, address.count)))
         return false;
-    uint32_t storage_class = ir_literals(m, address.root)[0];
+    uint32_t storage_class = ir_storage_class(m, address.root);
     return storage_class == SpvStorageClassInput || storage_class == SpvStorageClassPushConstant ||
            storage_class == SpvStorageClassFunction || storage_class == SpvStorageClassPrivate;
 }
@@ -56,7 +62,7 @@ static unsigned cost_of(const Module *m, Ref ref) {
     if (op_is_chain(inst->op))
         return is_always_there(m, ref) ? 0 : NEVER;
     if (inst->op == SpvOpLoad)
-        return is_always_there(m, inst->args[0]) ? 1 : NEVER;
+        return is_always_there(m, access_pointer(inst)) ? 1 : NEVER;
     if (inst_effect(m, inst) != EFFECT_PURE || !type_shape(m, inst->type).bits)
         return NEVER;
     return inst->op == SpvOpExtInst ? COSTLY : inst->op == SpvOpCompositeExtract ? 0 : 1;
@@ -77,8 +83,7 @@ static void speculate(Module *m, Ref arm, Ref stop) {
         if (op_is_debug(ir_op(m, ref))) {
             hn_debug_retract(m, ref, label_head(m, arm));
         } else {
-            ir_unlink(m, ref, ref);
-            ir_link_before(m, label_head(m, arm), ref, ref);
+            ir_move_before(m, label_head(m, arm), ref, ref);
         }
     }
 }
@@ -88,7 +93,7 @@ static Ref emit_select(Module *m, Ref condition, Ref when_true, Ref when_false, 
                            when_false};
     Ref select = hn_ir_alu(m, ALU_BCSEL, ir_type(m, when_true), FLAG_IN_DOMAIN | flags, sources);
     if (!m->floats.has_strict_phis)
-        ir_at(m, select)->flags |= (uint16_t)hn_default_permissions(m, select);
+        ir_at(m, select)->flags |= hn_default_permissions(m, select);
     return select;
 }
 
@@ -112,12 +117,12 @@ static bool to_selects(Module *m, Ref head) {
             return false;
     FOR_EACH_ARM (m, arm, head)
         speculate(m, arm, arm_terminator(m, arm));
-    const Ref *when_true = ir_at(m, arm_terminator(m, ir_next(m, head)))->args;
+    const Ref *when_true = ir_at(m, arm_terminator(m, first_arm(m, head)))->args;
     const Ref *when_false = ir_at(m, ir_prev(m, end))->args;
     ir_set_cursor(m, head);
     FOR_EACH_PHI (m, phi, end)
         hn_ir_replace(m, phi,
-                      emit_select(m, ir_arg(m, head, 0), *when_true++, *when_false++,
+                      emit_select(m, condition_of(m, head), *when_true++, *when_false++,
                                   ir_at(m, phi)->flags & FLAG_RELAXED));
     ir_unlink(m, head, end);
     return true;
@@ -126,9 +131,22 @@ static bool to_selects(Module *m, Ref head) {
 // The exit of the if's second arm, if that arm does nothing.
 static Ref idle_else(const Module *m, Ref head) {
     Ref end = head_end(m, head);
-    return arm_is_empty(m, arm_next(m, ir_next(m, head))) && is_exit_to(m, ir_prev(m, end), end)
-               ? ir_prev(m, end)
-               : NO_REF;
+    return arm_is_empty(m, else_arm(m, head)) && is_exit_to(m, ir_prev(m, end), end) ? ir_prev(m, end)
+                                                                                     : NO_REF;
+}
+
+// Whether `last`, if the inner test fails, gives the outer phis what they get if the outer test does.
+static bool failures_agree(Module *m, Ref outer, Ref inner, Ref last) {
+    RefMap on_failure;
+    map_take(m, &on_failure);
+    const Ref *value = ir_at(m, idle_else(m, inner))->args;
+    FOR_EACH_PHI (m, phi, head_end(m, inner))
+        map_set(&on_failure, phi, *value++);
+    bool agree = true;
+    for (unsigned i = 0; i < ir_at(m, last)->arg_count; i++)
+        agree = agree && map_through(&on_failure, ir_arg(m, last, i)) == ir_arg(m, idle_else(m, outer), i);
+    map_give_back(m, &on_failure);
+    return agree;
 }
 
 // `if (a) { cheap; if (b) X }` becomes `cheap; if (a && b) X`, if the phis cannot tell which test failed.
@@ -138,34 +156,22 @@ static bool join_conditions(Module *m, Ref outer) {
     Ref inner = spend(m, ir_next(m, arm), &budget);
     if (!may_flatten(m, inner) || !idle_else(m, outer) || !idle_else(m, inner))
         return false;
-    Ref inner_end = head_end(m, inner);
-    Ref end = head_end(m, outer);
-    Ref last = skip_debug(m, after_phis(m, inner_end));
-    if (!is_exit_to(m, last, end))
-        return false;
-    unsigned index = 0;
-    FOR_EACH_PHI (m, phi, inner_end)
-        m->slots[phi].copy = ir_arg(m, idle_else(m, inner), index++);
-    bool agree = true;
-    for (unsigned i = 0; i < ir_at(m, last)->arg_count; i++)
-        agree = agree && ir_copy_of(m, ir_arg(m, last, i)) == ir_arg(m, idle_else(m, outer), i);
-    FOR_EACH_PHI (m, phi, inner_end)
-        m->slots[phi].copy = NO_REF;
-    if (!agree)
+    Ref last = skip_debug(m, after_phis(m, head_end(m, inner)));
+    if (!is_exit_to(m, last, head_end(m, outer)) || !failures_agree(m, outer, inner, last))
         return false;
     speculate(m, arm, inner);
     ir_set_cursor(m, outer);
-    Ref both = emit_select(m, ir_arg(m, outer, 0), ir_arg(m, inner, 0), hn_const_bool(m, false), 0);
-    ir_at(m, inner)->args[0] = both;
+    Ref both = emit_select(m, condition_of(m, outer), condition_of(m, inner), hn_const_bool(m, false), 0);
+    ir_at(m, inner)->args[IF_CONDITION] = both;
     hn_ir_keep_only_arm(m, arm);
     return true;
 }
 
-bool hn_flatten(Optimizer *o, Ref function) {
+static Outcome flatten(Optimizer *o, Ref function) {
     Module *m = o->m;
     bool changed = false;
     for (Ref ref = ir_next(m, function); ref;) {
-        const Inst *inst = ir_at(m, ref);
+        Inst *inst = ir_at(m, ref);
         if (changed)
             ir_resolve_args(m, inst);
         Ref head = inst->op == OP_END ? label_head(m, ref) : NO_REF;
@@ -173,5 +179,14 @@ bool hn_flatten(Optimizer *o, Ref function) {
         if (may_flatten(m, head))
             changed |= to_selects(m, head) || join_conditions(m, head);
     }
-    return changed;
+    return unsettled_if(changed);
 }
+
+const Pass hn_flatten_pass = {
+    .name = "flatten",
+    .on_function = flatten,
+    .option = OPTION_FLATTEN,
+    .wants = SEEN_IF,
+    .needs = IS_TIDY,
+    .keeps = HAS_NO_TEMPORARIES,
+};

@@ -1,10 +1,15 @@
 // Inlining. A function's body becomes a block, whose ARM takes the arguments and whose END is where returns
 // go, so early returns need nothing special here.
 //
-// A function that is called once is moved into its caller before anything is optimised, which costs nothing
-// and keeps a long chain of calls linear. Any other is optimised first, and then copied to each call.
-#include "ir/debug.h"
+// A function that is called once is spliced: moved into its caller before anything is optimised, which costs
+// nothing and keeps a long chain of calls linear. Any other is optimised first, and then copied to each call.
+//
+//                                     block
+//     %r = FunctionCall %f, %a   =>     the body of %f, with %a for its parameter and `exit ^end(%v)` to
+//     return
+//                                     end(%r)
 #include "opt/analysis/calls.h"
+#include "opt/flow/flow.h"
 
 enum {
     MAX_INLINED_NESTING = MAX_NESTING / 2, // legalising and unrolling add levels too
@@ -15,52 +20,6 @@ enum {
     PARAMETER_COST = 2,
 };
 
-static void count_references(CallGraph *graph, const Module *m, const Inst *inst) {
-    for (unsigned i = 0; i < inst->arg_count; i++) {
-        if (ir_op(m, inst->args[i]) != SpvOpFunction || inst->op == OP_DEBUG_DEFINITION ||
-            hn_is_debug_declaration(m, inst))
-            continue;
-        Callee *callee = callee_of(graph, inst->args[i]);
-        bool is_call = inst->op == SpvOpFunctionCall && i == 0;
-        callee->call_count += is_call;
-        callee->is_kept |= !is_call;
-        callee->is_callback |= !is_call && !(inst->flags & FLAG_GLOBAL);
-    }
-}
-
-static CallGraph *build_call_graph(Module *m) {
-    CallGraph *graph = ARENA_NEW(&m->arena, CallGraph, 1);
-    graph->index = ARENA_RAW(&m->arena, uint32_t, m->inst_count);
-    graph->callees = ARENA_NEW(&m->arena, Callee, m->functions.count);
-    for (uint32_t i = 0; i < m->functions.count; i++) {
-        graph->index[m->functions.items[i]] = i;
-        graph->callees[i].is_kept =
-            hn_find_decoration(m, m->functions.items[i], SpvDecorationLinkageAttributes);
-    }
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        count_references(graph, m, ir_at(m, m->globals.items[i]));
-    for (uint32_t i = 0; i < m->functions.count; i++)
-        FOR_EACH_INST (m, ref, m->functions.items[i])
-            if (!op_is_alu(ir_op(m, ref)))
-                count_references(graph, m, ir_at(m, ref));
-    return graph;
-}
-
-static void measure(const Module *m, Ref function, Callee *callee) {
-    Ref end = head_end(m, function);
-    uint32_t depth = 0;
-    callee->size = callee->depth = 0;
-    callee->returns_early = false;
-    for (Ref ref = after_phis(m, ir_next(m, function)); ref != end; ref = ir_next(m, ref)) {
-        unsigned op = ir_op(m, ref);
-        depth += op_is_head(op);
-        depth -= op == OP_END;
-        callee->depth = MAX(callee->depth, depth);
-        callee->size += !op_is_debug(op);
-        callee->returns_early |= depth && is_exit_to(m, ref, end);
-    }
-}
-
 static bool can_inline(const Module *m, Ref function, const Callee *callee, uint32_t depth) {
     Ref type = ir_type(m, function);
     bool result_can_be_phi = type_is_plain(m, type) || ir_op(m, type) == SpvOpTypeVoid;
@@ -69,30 +28,33 @@ static bool can_inline(const Module *m, Ref function, const Callee *callee, uint
            depth + callee->depth < MAX_INLINED_NESTING;
 }
 
-// Makes the body that has been put after `block` take the place of the call.
-static void complete_body(Module *m, Ref caller, Ref call, Ref block, Ref end) {
-    Ref arm = ir_next(m, block);
-    ir_literals(m, block)[HEAD_END] = end;
-    ir_literals(m, arm)[LABEL_HEAD] = ir_literals(m, end)[LABEL_HEAD] = block;
-    const Ref *argument = ir_at(m, call)->args + 1;
-    FOR_EACH_PHI (m, parameter, arm)
-        hn_ir_replace(m, parameter, *argument++);
-    Ref code = ir_next(m, arm);
-    while (ir_op(m, code) == SpvOpVariable)
-        code = ir_next(m, code);
+// The body may now run many times, so an initialiser becomes a store.
+static void move_variables(Module *m, Ref caller, Ref block) {
+    Ref arm = first_arm(m, block);
+    Ref code = after_locals(m, block);
     while (ir_op(m, ir_next(m, arm)) == SpvOpVariable) {
         Ref variable = ir_next(m, arm);
-        ir_unlink(m, variable, variable);
-        ir_link_before(m, after_phis(m, ir_next(m, caller)), variable, variable);
-        if (ir_at(m, variable)->arg_count) {
+        Inst *inst = ir_at(m, variable);
+        ir_move_before(m, first_local(m, caller), variable, variable);
+        if (variable_initializer(inst)) {
             m->cursor = code;
-            m->place = ir_at(m, variable)->place;
-            Ref store = hn_ir_emit(m, SpvOpStore, NO_REF, REFS(variable, ir_arg(m, variable, 0)));
+            m->place = inst->place;
+            code = hn_ir_store(m, variable, variable_initializer(inst));
+            inst->flags &= ~(uint32_t)FLAG_READ_ONLY;
             hn_ir_resize_args(m, variable, 0);
-            ir_at(m, variable)->flags &= (uint16_t)~FLAG_READ_ONLY;
-            code = store;
         }
     }
+}
+
+// Makes the body that has been put after `block` take the place of the call.
+static void complete_body(Module *m, Ref caller, Ref call, Ref block, Ref end) {
+    Ref arm = first_arm(m, block);
+    ir_literals(m, block)[HEAD_END] = end;
+    ir_literals(m, arm)[LABEL_HEAD] = ir_literals(m, end)[LABEL_HEAD] = block;
+    const Ref *argument = ir_at(m, call)->args + CALL_ARGUMENTS;
+    FOR_EACH_PHI (m, parameter, arm)
+        hn_ir_replace(m, parameter, *argument++);
+    move_variables(m, caller, block);
     if (m->has_debug_info)
         hn_mark_inlined(m, block, call);
     Ref result = ir_next(m, end);
@@ -126,19 +88,18 @@ static void splice_into(Optimizer *o, Ref caller) {
     Module *m = o->m;
     uint32_t depth = 0;
     for (Ref ref = ir_next(m, caller); ref;) {
-        const Inst *inst = ir_at(m, ref);
+        Inst *inst = ir_at(m, ref);
         ir_resolve_args(m, inst);
-        depth += op_is_head(inst->op);
-        depth -= inst->op == OP_END;
+        depth += (unsigned)depth_change(inst->op);
         Ref call = ref;
         ref = inst->next;
         if (inst->op != SpvOpFunctionCall)
             continue;
-        Ref function = inst->args[0];
+        Ref function = call_callee(inst);
         Callee *callee = callee_of(o->calls, function);
         if (callee->call_count != 1 || callee->is_kept)
             continue;
-        measure(m, function, callee);
+        hn_measure_callee(m, function, callee);
         if (!can_inline(m, function, callee, depth))
             continue;
         ref = start_block(m, call);
@@ -150,18 +111,7 @@ static void splice_into(Optimizer *o, Ref caller) {
     }
 }
 
-void hn_splice_calls(Optimizer *o) {
-    Module *m = o->m;
-    o->calls = build_call_graph(m);
-    for (uint32_t i = m->functions.count; is_enabled(o, PASS_INLINE) && i--;)
-        if (is_called(&o->calls->callees[i]))
-            splice_into(o, m->functions.items[i]);
-    for (uint32_t i = 0; i < m->functions.count; i++)
-        o->calls->callees[i].size = 0;
-    hn_drop_uncalled(o);
-}
-
-void hn_drop_uncalled(Optimizer *o) {
+static void drop_uncalled(Optimizer *o) {
     Words *functions = &o->m->functions;
     uint32_t count = 0;
     for (uint32_t i = 0; i < functions->count; i++)
@@ -170,12 +120,25 @@ void hn_drop_uncalled(Optimizer *o) {
     functions->count = count;
 }
 
+// Callers go first, so that each body is moved only once.
+static void splice(Optimizer *o) {
+    Module *m = o->m;
+    o->calls = hn_build_call_graph(m);
+    for (uint32_t i = m->functions.count; is_enabled(o, OPTION_INLINE) && i--;)
+        if (is_called(&o->calls->callees[i]))
+            splice_into(o, m->functions.items[i]);
+    for (uint32_t i = 0; i < m->functions.count; i++)
+        o->calls->callees[i].size = 0;
+    drop_uncalled(o);
+}
+
 static bool is_worth_copying(const Optimizer *o, Ref function, Callee *callee) {
     if (!callee->first_call_count)
         callee->first_call_count = callee->call_count;
     if (!is_for_size(o))
         return callee->size <= MAX(o->growth, ALWAYS_INLINED_SIZE);
-    size_t parameter_count = ir_at(o->m, ir_arg(o->m, function, 0))->arg_count - 1U;
+    size_t parameter_count =
+        ir_at(o->m, function_signature(ir_at(o->m, function)))->arg_count - (size_t)SIGNATURE_PARAMETERS;
     size_t calls = callee->first_call_count;
     return callee->size * (calls - 1) <=
            FUNCTION_COST + (calls + 1) * (CALL_COST + PARAMETER_COST * parameter_count);
@@ -183,31 +146,32 @@ static bool is_worth_copying(const Optimizer *o, Ref function, Callee *callee) {
 
 // Any call in the copy is one that could not be inlined, and is still counted in the original.
 static void copy_body(Module *m, Ref caller, Ref call) {
-    Ref function = ir_arg(m, call, 0);
+    Ref function = call_callee(ir_at(m, call));
     Ref block = start_block(m, call);
-    hn_ir_clone(m, ir_next(m, function), last_of(m, function));
-    Ref end = ir_copy_of(m, head_end(m, function));
-    hn_ir_forget_copies(m, ir_next(m, function), last_of(m, function));
+    RefMap copies;
+    map_take(m, &copies);
+    hn_ir_clone(m, first_arm(m, function), last_of(m, function), &copies);
+    Ref end = map_get(&copies, head_end(m, function));
+    map_give_back(m, &copies);
     complete_body(m, caller, call, block, end);
 }
 
-bool hn_inline(Optimizer *o, Ref function) {
+static Outcome inline_calls(Optimizer *o, Ref function) {
     Module *m = o->m;
     if (!o->calls)
-        return false;
+        return UNCHANGED;
     bool inlined_any = false;
     uint32_t depth = 0;
     FOR_EACH_INST (m, ref, function) {
-        const Inst *inst = ir_at(m, ref);
-        depth += op_is_head(inst->op);
-        depth -= inst->op == OP_END;
+        Inst *inst = ir_at(m, ref);
+        depth += (unsigned)depth_change(inst->op);
         if (inst->op != SpvOpFunctionCall)
             continue;
         ir_resolve_args(m, inst);
-        Ref target = inst->args[0];
+        Ref target = call_callee(inst);
         Callee *callee = callee_of(o->calls, target);
         if (!callee->size)
-            measure(m, target, callee);
+            hn_measure_callee(m, target, callee);
         if (!can_inline(m, target, callee, depth) || !is_worth_copying(o, target, callee))
             continue;
         o->growth -= MIN(o->growth, callee->size);
@@ -217,5 +181,16 @@ bool hn_inline(Optimizer *o, Ref function) {
     }
     if (inlined_any)
         hn_ir_resolve_from(m, ir_next(m, function));
-    return inlined_any;
+    return unsettled_if(inlined_any);
 }
+
+// It builds the call graph even if inlining is disabled.
+const Pass hn_splice_pass = {.name = "inline", .on_module = splice};
+
+const Pass hn_inline_pass = {.name = "inline", .on_function = inline_calls, .option = OPTION_INLINE};
+
+const Pass hn_drop_uncalled_pass = {
+    .name = "inline",
+    .on_module = drop_uncalled,
+    .keeps = HAS_NO_TEMPORARIES | IS_TIDY | IS_COUNTED,
+};

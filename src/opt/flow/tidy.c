@@ -4,26 +4,25 @@
 //  - if just one arm of an if reaches the END, that arm is empty, and its code follows the if;
 //  - a block's early exits are merged into its last one where they can be (opt/flow/early_exits.c);
 //  - nothing follows an END that is never reached, and no phi has only one value.
+//
+//     if %c                          if %c
+//       then: exit ^loop_end           then: exit ^loop_end
+//       else: A; exit ^end(%a)   =>    else: exit ^end
+//     end(%x)                        end
+//     B(%x)                          A; B(%a)
 #include "opt/flow/tidy.h"
+
+#include "opt/analysis/loops.h"
+#include "opt/flow/flow.h"
 
 enum { MAX_PHIS_SEARCHED = 32 };
 
-void hn_drop_args(Module *m, Ref edge, const bool *is_kept) {
-    Inst *inst = ir_at(m, edge);
-    unsigned count = 0;
-    for (unsigned i = 0; i < inst->arg_count; i++)
-        if (is_kept[i])
-            inst->args[count++] = inst->args[i];
-    hn_ir_resize_args(m, edge, count);
-}
-
-// The one value that the edges give the phi, if it is visible at the label; or else NO_REF. `edges` is a list
-// through the slots.
-static Ref only_value(Walk *walk, Ref phi, unsigned index, Ref edges) {
+// The one value that the exits give the phi, if it is visible at the label; or else NO_REF.
+static Ref only_value(Walk *walk, Ref end, Ref phi, unsigned position) {
     Module *m = walk->m;
     Ref only = NO_REF;
-    for (Ref edge = edges; edge; edge = m->slots[edge].a) {
-        Ref value = ir_resolve(m, ir_arg(m, edge, index));
+    FOR_EACH_EXIT(&walk->exits, exit, end) {
+        Ref value = ir_resolve(m, ir_arg(m, exit, position));
         if (value == only || value == phi || ir_op(m, value) == SpvOpUndef)
             continue;
         if (only)
@@ -32,40 +31,27 @@ static Ref only_value(Walk *walk, Ref phi, unsigned index, Ref edges) {
     }
     if (!only)
         return hn_undef(m, ir_type(m, phi));
-    return is_in_scope(walk, only) ? only : NO_REF;
+    return is_in_scope(m, &walk->scopes, only) ? only : NO_REF;
 }
 
-static bool drop_trivial_phis(Walk *walk, Ref label, Ref edges) {
+// The END has an exit.
+static void drop_trivial_phis(Walk *walk, Ref end) {
     Module *m = walk->m;
-    if (ir_op(m, ir_next(m, label)) != OP_PHI)
-        return false;
-    bool *is_kept = ARENA_RAW(&m->scratch, bool, ir_at(m, edges)->arg_count);
+    if (ir_op(m, ir_next(m, end)) != OP_PHI)
+        return;
+    bool *is_kept = ARENA_RAW(&m->scratch, bool, ir_at(m, walk->exits.of[end])->arg_count);
     bool drops_any = false;
-    unsigned index = 0;
-    FOR_EACH_PHI (m, phi, label) {
-        Ref value = only_value(walk, phi, index, edges);
-        is_kept[index++] = !value;
+    unsigned position = 0;
+    FOR_EACH_PHI (m, phi, end) {
+        Ref value = only_value(walk, end, phi, position);
+        is_kept[position++] = !value;
         if (value)
             hn_ir_replace(m, phi, value);
         drops_any |= value != NO_REF;
     }
-    for (Ref edge = drops_any ? edges : NO_REF; edge; edge = m->slots[edge].a)
-        hn_drop_args(m, edge, is_kept);
-    return drops_any;
-}
-
-static void enter_arm(Walk *walk, Ref arm) {
-    Arena *scratch = &walk->m->scratch;
-    VECTOR_PUSH(scratch, walk->arms, (OpenArm){arm, walk->scopes.count});
-    walk->scope = walk->is_open.count;
-    VECTOR_PUSH(scratch, walk->is_open, true);
-    VECTOR_PUSH(scratch, walk->scopes, walk->scope);
-}
-
-static void close_scopes(Walk *walk, uint32_t first) {
-    while (walk->scopes.count > first)
-        walk->is_open.items[VECTOR_POP(walk->scopes)] = false;
-    walk->scope = first ? VECTOR_LAST(walk->scopes) : 0;
+    if (drops_any)
+        FOR_EACH_EXIT(&walk->exits, exit, end)
+    hn_ir_drop_args(m, exit, is_kept);
 }
 
 // Removes what follows `last` in the innermost open arm.
@@ -94,24 +80,22 @@ static Ref hoist_code(Module *m, Ref arm, Ref end) {
     Ref first = ir_next(m, arm);
     Ref last = ir_prev(m, arm_terminator(m, arm));
     Ref next = ir_next(m, end);
-    if (last != arm) {
-        ir_unlink(m, first, last);
-        ir_link_before(m, next, first, last);
-    }
+    if (last != arm)
+        ir_move_before(m, next, first, last);
     return next;
 }
 
-static Ref finish_if(Walk *walk, Ref head, uint32_t first_scope) {
+static Ref finish_if(Walk *walk, Ref head, uint32_t outer_scopes) {
     Module *m = walk->m;
     Ref end = head_end(m, head);
-    Ref when_true = ir_next(m, head);
+    Ref when_true = first_arm(m, head);
     Ref when_false = arm_next(m, when_true);
     bool true_reaches = is_exit_to(m, ir_prev(m, when_false), end);
     bool false_reaches = is_exit_to(m, ir_prev(m, end), end);
     if (true_reaches) {
-        close_scopes(walk, first_scope);
+        close_scopes(&walk->scopes, outer_scopes);
         if (false_reaches) {
-            drop_trivial_phis(walk, end, m->slots[end].a);
+            drop_trivial_phis(walk, end);
             return ir_next(m, end);
         }
     }
@@ -119,49 +103,45 @@ static Ref finish_if(Walk *walk, Ref head, uint32_t first_scope) {
     Ref last = arm_terminator(m, arm);
     if (true_reaches || false_reaches) {
         // The first arm's values were out of scope while the second was visited.
-        walk->changed |= true_reaches && ir_next(m, arm) != last;
+        walk->has_moved_code |= true_reaches && ir_next(m, arm) != last;
         hn_ir_replace_phis(m, end, last);
         return hoist_code(m, arm, end);
     }
+    // Neither arm gets to the END, so the second can take the place of what followed it.
     cut_arm_after(walk, end);
     Ref next = hoist_code(m, arm, end);
     ir_set_cursor(m, last);
     hn_ir_exit(m, end, NULL, 0);
-    ir_unlink(m, last, last);
-    ir_link_before(m, next, last, last);
+    ir_move_before(m, next, last, last);
     return next;
-}
-
-static bool is_loop_that_repeats(const Module *m, Ref head) {
-    return is_exit_to(m, ir_prev(m, head_end(m, head)), ir_next(m, head));
 }
 
 static Ref finish_construct(Walk *walk, Ref end) {
     Module *m = walk->m;
     Ref head = label_head(m, end);
-    uint32_t first_scope = VECTOR_POP(walk->arms).first_scope;
-    m->slots[end].b = walk->is_open.count;
+    uint32_t outer_scopes = VECTOR_POP(walk->arms).outer_scopes;
+    walk->time.of[end] = walk->scopes.is_open.count;
     if (ir_op(m, head) == SpvOpFunction)
         return NO_REF;
     if (ir_op(m, head) == OP_IF)
-        return finish_if(walk, head, first_scope);
-    if (ir_op(m, head) == OP_LOOP && !is_loop_that_repeats(m, head)) {
+        return finish_if(walk, head, outer_scopes);
+    if (ir_op(m, head) == OP_LOOP && !loop_repeats(m, head)) {
         ir_at(m, head)->op = OP_BLOCK;
-        walk->changed = true;
-        hn_ir_replace_phis(m, ir_next(m, head), ir_next(m, head));
+        walk->has_moved_code = true;
+        hn_ir_replace_phis(m, first_arm(m, head), first_arm(m, head));
         for (Ref ref = head; ref != end; ref = ir_next(m, ref))
             ir_resolve_args(m, ir_at(m, ref));
     }
     if (ir_op(m, head) == OP_BLOCK) {
         if (hn_merge_early_exits(walk, head))
-            close_scopes(walk, first_scope);
-        Ref last_exit = m->slots[end].a;
-        if (!last_exit || (last_exit == ir_prev(m, end) && !m->slots[last_exit].a))
+            close_scopes(&walk->scopes, outer_scopes);
+        Ref last_exit = walk->exits.of[end];
+        if (!last_exit || (last_exit == ir_prev(m, end) && !walk->exits.of[last_exit]))
             return dissolve_block(walk, head);
     }
-    close_scopes(walk, first_scope);
-    if (m->slots[end].a) {
-        drop_trivial_phis(walk, end, m->slots[end].a);
+    close_scopes(&walk->scopes, outer_scopes);
+    if (walk->exits.of[end]) {
+        drop_trivial_phis(walk, end);
     } else if (ir_op(m, ir_next(m, end)) != SpvOpUnreachable) {
         cut_arm_after(walk, end);
         ir_set_cursor(m, ir_next(m, end));
@@ -192,7 +172,7 @@ static bool keeps_value(const Module *m, Ref value, Ref phi, Ref first, unsigned
 static void start_loop(Walk *walk, Ref head) {
     Module *m = walk->m;
     Ref arm = ir_next(m, head);
-    if (!is_loop_that_repeats(m, head)) {
+    if (!loop_repeats(m, head)) {
         ir_at(m, head)->op = OP_BLOCK;
         return;
     }
@@ -206,19 +186,20 @@ static void start_loop(Walk *walk, Ref head) {
         if (!is_kept[index++])
             hn_ir_replace(m, phi, first);
     }
-    hn_drop_args(m, arm, is_kept);
-    hn_drop_args(m, repeat, is_kept);
+    hn_ir_drop_args(m, arm, is_kept);
+    hn_ir_drop_args(m, repeat, is_kept);
 }
 
 static void start_arm(Walk *walk, Ref arm) {
     Module *m = walk->m;
     Ref head = label_head(m, arm);
     if (ir_prev(m, arm) != head)
-        close_scopes(walk, VECTOR_POP(walk->arms).first_scope);
+        close_scopes(&walk->scopes, VECTOR_POP(walk->arms).outer_scopes);
     unsigned op = ir_op(m, head);
     if (op == OP_BLOCK || (op == OP_SWITCH && !is_exit_to(m, ir_prev(m, arm), arm)))
         hn_ir_replace_phis(m, arm, arm);
-    enter_arm(walk, arm);
+    VECTOR_PUSH(&m->scratch, walk->arms, (OpenArm){arm, walk->scopes.open.count});
+    open_scope(m, &walk->scopes);
 }
 
 Ref hn_walk_control(Walk *walk, Ref ref) {
@@ -226,38 +207,60 @@ Ref hn_walk_control(Walk *walk, Ref ref) {
     switch (ir_op(m, ref)) {
     case OP_END: return finish_construct(walk, ref);
     case OP_ARM: start_arm(walk, ref); return ir_next(m, ref);
-    case OP_PHI: m->slots[ref].a = walk->scope; return ir_next(m, ref);
+    case OP_PHI: put_in_scope(&walk->scopes, ref); return ir_next(m, ref);
     case OP_EXIT:
         if (ir_op(m, exit_target(m, ref)) == OP_END) {
-            m->slots[ref].a = m->slots[exit_target(m, ref)].a;
-            m->slots[exit_target(m, ref)].a = ref;
-            m->slots[ref].b = walk->is_open.count;
+            add_to_exit_list(m, &walk->exits, ref);
+            walk->time.of[ref] = walk->scopes.is_open.count;
         }
         return ir_next(m, ref);
     case OP_LOOP: start_loop(walk, ref); break;
     case OP_SWITCH:
-        if (arm_next(m, ir_next(m, ref)) == head_end(m, ref))
+        if (arm_next(m, first_arm(m, ref)) == head_end(m, ref))
             hn_ir_keep_only_arm(m, ir_next(m, ref));
         break;
     default: break;
     }
-    m->slots[head_end(m, ref)].a = NO_REF;
-    m->slots[ref].b = walk->is_open.count;
+    walk->exits.of[head_end(m, ref)] = NO_REF;
+    walk->time.of[ref] = walk->scopes.is_open.count;
     return ir_next(m, ref);
 }
 
-bool hn_tidy(Optimizer *o, Ref function) {
+Ref hn_start_walk(Walk *walk, Module *m, Ref function) {
+    *walk = (Walk){.m = m};
+    TAKE_NOTES(m, walk->scopes.home);
+    TAKE_NOTES(m, walk->exits);
+    TAKE_NOTES(m, walk->time);
+    return hn_walk_control(walk, function);
+}
+
+void hn_end_walk(Walk *walk) {
+    GIVE_BACK_NOTES(walk->m, walk->scopes.home);
+    GIVE_BACK_NOTES(walk->m, walk->exits);
+    GIVE_BACK_NOTES(walk->m, walk->time);
+}
+
+static Outcome tidy(Optimizer *o, Ref function) {
     Module *m = o->m;
-    Walk walk = {.m = m};
-    for (Ref ref = hn_walk_control(&walk, function); ref;) {
-        const Inst *inst = ir_at(m, ref);
+    Walk walk;
+    for (Ref ref = hn_start_walk(&walk, m, function); ref;) {
+        Inst *inst = ir_at(m, ref);
         ir_resolve_args(m, inst);
         if (op_is_control(inst->op)) {
             ref = hn_walk_control(&walk, ref);
         } else {
-            m->slots[ref].a = walk.scope;
+            put_in_scope(&walk.scopes, ref);
             ref = inst->next;
         }
     }
-    return walk.changed;
+    hn_end_walk(&walk);
+    return walk.has_moved_code ? UNSETTLED : CHANGED;
 }
+
+const Pass hn_tidy_pass = {
+    .name = "tidy",
+    .on_function = tidy,
+    .needs = HAS_NO_TEMPORARIES,
+    .ensures = IS_TIDY,
+    .keeps = HAS_NO_TEMPORARIES | HAS_NATIVE_OPS,
+};

@@ -1,8 +1,12 @@
-#include "opt/lower/scalarize.h"
-
+// Takes vectors apart: for a back end that wants scalars, and for Vulkan, whose vectors stop at four. Each
+// per-component ALU instruction, shuffle and bitcast of a vector that is too long is split, so that such a
+// vector is then made only from scalars.
+//
+//     %r = fadd %a, %b     =>     %r = CompositeConstruct (fadd %a.x, %b.x), (fadd %a.y, %b.y)
 #include "generated/alu_ops.h"
+#include "opt/lower/lower.h"
 
-enum { MAX_LOOK_THROUGH = 16 };
+enum { MAX_LOOK_THROUGH = 16, LONGEST_VULKAN_VECTOR = 4 };
 
 static bool is_vector(const Module *m, Ref value) {
     return ir_shape(m, value).components > 1;
@@ -22,8 +26,8 @@ static Ref component_of(Module *m, Ref value, uint32_t lane) {
             lane = inst_literals(inst)[lane];
         else if (inst->op != SpvOpCompositeConstruct)
             break;
-        if (lane == UINT32_MAX)
-            return hn_undef(m, ir_arg(m, inst->type, 0));
+        if (lane == UNDEFINED_LANE)
+            return hn_undef(m, type_element(m, inst->type));
         const Ref *part = inst->args;
         for (; lane >= ir_shape(m, *part).components; part++)
             lane -= ir_shape(m, *part).components;
@@ -44,7 +48,7 @@ static Ref select_by_index(Module *m, Ref index, uint32_t lane, Ref chosen, Ref 
                      (const Ref[]){is_chosen, chosen, other});
 }
 
-static Ref dynamic_component(Module *m, Ref vector, Ref index) {
+static Ref component_at_index(Module *m, Ref vector, Ref index) {
     Ref value = component_of(m, vector, 0);
     for (uint32_t lane = 1; lane < ir_shape(m, vector).components; lane++)
         value = select_by_index(m, index, lane, component_of(m, vector, lane), value);
@@ -52,19 +56,20 @@ static Ref dynamic_component(Module *m, Ref vector, Ref index) {
 }
 
 static Ref scalar_lane(Module *m, Ref ref, uint32_t lane) {
-    const Inst inst = *ir_at(m, ref);
-    Ref type = ir_arg(m, inst.type, 0);
-    if (inst.op == SpvOpBitcast)
-        return hn_ir_coerce(m, component_of(m, inst.args[0], lane), type);
-    if (inst.op == SpvOpVectorInsertDynamic)
-        return select_by_index(m, inst.args[2], lane, inst.args[1], component_of(m, inst.args[0], lane));
-    if (!op_is_alu(inst.op))
+    const Inst *inst = ir_at(m, ref);
+    Ref type = type_element(m, inst->type);
+    if (inst->op == SpvOpBitcast)
+        return hn_ir_coerce(m, component_of(m, only_source(inst), lane), type);
+    if (inst->op == SpvOpVectorInsertDynamic)
+        return select_by_index(m, dynamic_index(inst), lane, inserted_component(inst),
+                               component_of(m, dynamic_vector(inst), lane));
+    if (!op_is_alu(inst->op))
         return component_of(m, ref, lane);
     Ref sources[MAX_SOURCES];
-    for (unsigned i = 0; i < inst.arg_count; i++)
-        sources[i] = ir_op_info(m, inst.op)->sources[i].components ? inst.args[i]
-                                                                   : component_of(m, inst.args[i], lane);
-    return hn_ir_alu(m, inst.op - OP_FIRST_ALU, type, inst.flags, sources);
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        sources[i] = ir_op_info(m, inst->op)->sources[i].components ? inst->args[i]
+                                                                    : component_of(m, inst->args[i], lane);
+    return hn_ir_alu(m, inst->op - OP_FIRST_ALU, type, inst->flags, sources);
 }
 
 static bool needs_splitting(const Module *m, const Inst *inst, unsigned longest) {
@@ -72,12 +77,12 @@ static bool needs_splitting(const Module *m, const Inst *inst, unsigned longest)
     if (components < 2 || inst->flags & FLAG_PINNED)
         return false;
     switch (inst->op) {
-    case SpvOpBitcast: return components > longest && ir_shape(m, inst->args[0]).components == components;
+    case SpvOpBitcast: return components > longest && ir_shape(m, only_source(inst)).components == components;
     case SpvOpVectorInsertDynamic: return components > LONGEST_VULKAN_VECTOR;
     case SpvOpCompositeConstruct: return components > longest && inst->arg_count < components;
     case SpvOpVectorShuffle: {
-        unsigned first = ir_shape(m, inst->args[0]).components,
-                 second = ir_shape(m, inst->args[1]).components;
+        unsigned first = ir_shape(m, shuffle_first(inst)).components,
+                 second = ir_shape(m, shuffle_second(inst)).components;
         return first && second && MAX(components, MAX(first, second)) > longest;
     }
     default:
@@ -96,22 +101,22 @@ static void split(Module *m, Ref ref) {
 
 static bool extracts_from_construct(const Module *m, const Inst *inst, unsigned longest) {
     return inst->op == SpvOpCompositeExtract && !(inst->flags & FLAG_PINNED) &&
-           ir_op(m, inst->args[0]) == SpvOpCompositeConstruct &&
-           ir_shape(m, inst->args[0]).components > longest;
+           ir_op(m, extract_composite(inst)) == SpvOpCompositeConstruct &&
+           ir_shape(m, extract_composite(inst)).components > longest;
 }
 
-void hn_scalarize(Module *m, Ref function, unsigned longest) {
+static void split_vectors(Module *m, Ref function, unsigned longest) {
     FOR_EACH_INST (m, ref, function) {
-        const Inst *inst = ir_at(m, ref);
+        Inst *inst = ir_at(m, ref);
         ir_resolve_args(m, inst);
         ir_set_cursor(m, ref);
         if (needs_splitting(m, inst, longest))
             split(m, ref);
         else if (extracts_from_construct(m, inst, longest))
-            hn_ir_replace(m, ref, component_of(m, inst->args[0], inst_literals(inst)[0]));
+            hn_ir_replace(m, ref, component_of(m, extract_composite(inst), path_start(inst)));
         else if (inst->op == SpvOpVectorExtractDynamic &&
-                 ir_shape(m, inst->args[0]).components > LONGEST_VULKAN_VECTOR)
-            hn_ir_replace(m, ref, dynamic_component(m, inst->args[0], inst->args[1]));
+                 ir_shape(m, dynamic_vector(inst)).components > LONGEST_VULKAN_VECTOR)
+            hn_ir_replace(m, ref, component_at_index(m, dynamic_vector(inst), dynamic_index(inst)));
     }
 }
 
@@ -131,11 +136,12 @@ static void declare_first(Module *m, Ref ref) {
     while (m->globals.items[at] != ref)
         at++;
     memmove(m->globals.items + 1, m->globals.items, at * sizeof(Ref));
-    m->globals.items[0] = ref;
+    *m->globals.items = ref;
 }
 
 // Each type changes in place, so its users need not. Declarations that move go before those already passed.
-void hn_long_vectors_to_arrays(Module *m) {
+static void long_vectors_to_arrays(Optimizer *o) {
+    Module *m = o->m;
     for (uint32_t i = 0; i < m->globals.count; i++) {
         Ref type = m->globals.items[i];
         if (!is_long_vector_type(m, type))
@@ -145,9 +151,32 @@ void hn_long_vectors_to_arrays(Module *m) {
         declare_first(m, ir_type(m, length));
         Inst *inst = ir_at(m, type);
         inst->op = SpvOpTypeArray;
-        inst->args[1] = length;
-        inst->arg_count = 2;
-        inst->literal_count = 0;
         inst->shape = (Shape){0};
+        hn_ir_resize(m, type, LENGTH_OPERAND + 1, 0)->args[LENGTH_OPERAND] = length;
     }
 }
+
+static Outcome scalarize(Optimizer *o, Ref function) {
+    split_vectors(o->m, function, 1);
+    return CHANGED;
+}
+
+static Outcome split_long_vectors(Optimizer *o, Ref function) {
+    split_vectors(o->m, function, LONGEST_VULKAN_VECTOR);
+    return CHANGED;
+}
+
+const Pass hn_scalarize_pass = {
+    .name = "scalarize", .on_function = scalarize, .keeps = HAS_NO_TEMPORARIES | IS_TIDY};
+
+const Pass hn_split_long_vectors_pass = {
+    .name = "legalize",
+    .on_function = split_long_vectors,
+    .keeps = HAS_NO_TEMPORARIES | IS_TIDY | HAS_NATIVE_OPS,
+};
+
+const Pass hn_long_vectors_to_arrays_pass = {
+    .name = "legalize",
+    .on_module = long_vectors_to_arrays,
+    .keeps = IS_WRITABLE,
+};

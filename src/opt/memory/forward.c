@@ -1,18 +1,13 @@
-// Loads and stores that `promote` could not remove. The sweep keeps a history of writes for each space of
-// memory. A load looks a short way back through it for the store that it reads, or for proof that an earlier
-// load still holds; a store looks back for one that it makes dead.
-//
-// The history is never undone, so a write in one arm counts as possible in all that follows; and on entering
-// a loop, everything that the loop may write is written with unknown values. A load's slot `b` is its time.
-#include "opt/analysis/pointers.h"
+#include "opt/memory/forward.h"
+
+#include "ir/grammar.h"
 #include "opt/analysis/stand_in.h"
-#include "opt/pipeline/simplify.h"
 
 enum { MAX_LOOK_BACK = 32, MAX_FORWARDED_DEPTH = 8 };
 
 static void add_write(Memory *memory, Space space, Ref pointer, Ref store) {
     uint32_t previous = memory->last_write[space];
-    VECTOR_PUSH(&memory->walk->m->scratch, memory->writes, (Write){pointer, store, previous});
+    VECTOR_PUSH(&memory->m->scratch, memory->writes, (Write){pointer, store, previous});
     memory->last_write[space] = memory->writes.count;
 }
 
@@ -23,14 +18,14 @@ static void observe_all(Memory *memory) {
 
 static Ref resolved_root(const Module *m, Ref pointer) {
     for (pointer = ir_resolve(m, pointer); op_is_chain(ir_op(m, pointer));)
-        pointer = ir_resolve(m, ir_arg(m, pointer, 0));
+        pointer = ir_resolve(m, chain_base(ir_at(m, pointer)));
     return pointer;
 }
 
 // Notes that anything in the pointer's object, or with NO_REF in the space, may have been written.
 static void clobber(Memory *memory, Space space, Ref pointer, uint32_t since) {
-    Ref root = pointer ? resolved_root(memory->walk->m, pointer) : NO_REF;
-    if (ir_op(memory->walk->m, root) != SpvOpVariable)
+    Ref root = pointer ? resolved_root(memory->m, pointer) : NO_REF;
+    if (ir_op(memory->m, root) != SpvOpVariable)
         root = NO_REF;
     unsigned steps = 0;
     for (uint32_t at = memory->last_write[space]; at > since && steps++ < MAX_LOOK_BACK;
@@ -42,9 +37,9 @@ static void clobber(Memory *memory, Space space, Ref pointer, uint32_t since) {
 
 // Clobbers made after `since` are not repeated.
 static void note_writes(Memory *memory, const Inst *inst, uint32_t since) {
-    const Module *m = memory->walk->m;
-    if (inst->op == SpvOpStore && hn_space_of(m, ir_resolve(m, inst->args[0])) != SPACE_COUNT) {
-        clobber(memory, hn_space_of(m, ir_resolve(m, inst->args[0])), inst->args[0], since);
+    const Module *m = memory->m;
+    if (inst->op == SpvOpStore && hn_space_of(m, ir_resolve(m, access_pointer(inst))) != SPACE_COUNT) {
+        clobber(memory, hn_space_of(m, ir_resolve(m, access_pointer(inst))), access_pointer(inst), since);
         return;
     }
     // Nothing can reach a function's variable unless it is handed a pointer to it.
@@ -60,16 +55,16 @@ static bool may_write(const Module *m, const Inst *inst) {
 }
 
 void hn_note_effects(Memory *memory, Ref ref) {
-    const Inst *inst = ir_at(memory->walk->m, ref);
+    const Inst *inst = ir_at(memory->m, ref);
     if (op_is_debug(inst->op) || inst->op == SpvOpVariable)
         return;
-    if (may_write(memory->walk->m, inst))
+    if (may_write(memory->m, inst))
         note_writes(memory, inst, memory->writes.count);
     observe_all(memory);
 }
 
 void hn_note_control(Memory *memory, Ref ref) {
-    const Module *m = memory->walk->m;
+    const Module *m = memory->m;
     if (ir_op(m, ref) == OP_LOOP) {
         uint32_t since = memory->writes.count;
         for (Ref end = head_end(m, ref); ref != end; ref = ir_next(m, ref))
@@ -81,23 +76,23 @@ void hn_note_control(Memory *memory, Ref ref) {
 
 // The part of a stored value that a load from inside it reads, or NO_REF.
 static Ref stored_part(Module *m, const Write *write, Ref load) {
-    Ref pointer = ir_arg(m, load, 0);
-    unsigned first = op_is_chain(ir_op(m, write->pointer)) ? ir_at(m, write->pointer)->arg_count : 1;
-    unsigned end = ir_at(m, pointer)->arg_count;
-    Ref value = ir_arg(m, write->store, 1);
+    const Inst *chain = ir_at(m, access_pointer(ir_at(m, load)));
+    unsigned first = address_of(m, write->pointer).count;
+    unsigned end = chain_depth(chain);
+    Ref value = store_value(ir_at(m, write->store));
     if (end - first > MAX_FORWARDED_DEPTH || !type_is_plain(m, ir_type(m, value)) ||
-        !hn_chain_is_fixed(m, pointer, first, end))
+        !hn_chain_is_fixed(m, chain, first, end))
         return NO_REF;
     uint32_t path[MAX_FORWARDED_DEPTH];
-    for (unsigned i = first; i < end; i++)
-        path[i - first] = (uint32_t)const_bits(m, ir_arg(m, pointer, i));
+    for (unsigned level = first; level < end; level++)
+        path[level - first] = (uint32_t)const_bits(m, chain_index(chain, level));
     return hn_ir_emit_with(m, SpvOpCompositeExtract, ir_type(m, load), &value, 1, path, end - first);
 }
 
 // The last write after `since` that may touch the pointer's memory; NULL if there is surely none.
 static const Write *last_write_to(const Memory *memory, Space space, Ref pointer, uint32_t since,
                                   Overlap *how) {
-    const Module *m = memory->walk->m;
+    const Module *m = memory->m;
     unsigned steps = 0;
     for (uint32_t at = memory->last_write[space]; at > since; at = memory->writes.items[at - 1].previous) {
         const Write *write = &memory->writes.items[at - 1];
@@ -110,22 +105,23 @@ static const Write *last_write_to(const Memory *memory, Space space, Ref pointer
 }
 
 Ref hn_simplify_load(Memory *memory, Ref load) {
-    Module *m = memory->walk->m;
-    Ref pointer = ir_arg(m, load, 0);
+    Module *m = memory->m;
+    Ref pointer = access_pointer(ir_at(m, load));
     Space space = hn_space_of(m, pointer);
-    m->slots[load].b = memory->writes.count;
-    if (space == SPACE_COUNT || hn_is_volatile_access(m, ir_at(m, load))) {
+    memory->time.of[load] = memory->writes.count;
+    if (space == SPACE_COUNT || is_volatile_access(m, ir_at(m, load))) {
         observe_all(memory);
         return NO_REF;
     }
-    Ref *entry = hn_number(memory->numbering, memory->walk, load);
-    Ref earlier = *entry && is_in_scope(memory->walk, *entry) ? *entry : NO_REF;
+    Ref *entry = hn_number(memory->numbering, load);
+    Ref earlier = visible_entry(memory->numbering, entry);
     if (!ir_has(m, pointer_root(m, pointer), FLAG_READ_ONLY)) {
         Overlap how;
-        const Write *write = last_write_to(memory, space, pointer, earlier ? m->slots[earlier].b : 0, &how);
-        if (write && write->store && is_in_scope(memory->walk, write->store) &&
-            may_gain_users(m, ir_arg(m, write->store, 1))) {
-            Ref stored = how == SAME       ? ir_arg(m, write->store, 1)
+        const Write *write =
+            last_write_to(memory, space, pointer, earlier ? memory->time.of[earlier] : 0, &how);
+        if (write && write->store && is_in_scope(m, memory->numbering->scopes, write->store) &&
+            may_gain_users(m, store_value(ir_at(m, write->store)))) {
+            Ref stored = how == SAME       ? store_value(ir_at(m, write->store))
                          : how == CONTAINS ? stored_part(m, write, load)
                                            : NO_REF;
             if (stored)
@@ -142,7 +138,7 @@ Ref hn_simplify_load(Memory *memory, Ref load) {
 }
 
 static void remove_dead_stores(Memory *memory, Space space, Ref pointer) {
-    Module *m = memory->walk->m;
+    Module *m = memory->m;
     unsigned steps = 0;
     for (uint32_t at = memory->last_write[space];
          at > memory->last_observed[space] && steps++ < MAX_LOOK_BACK;) {
@@ -157,27 +153,28 @@ static void remove_dead_stores(Memory *memory, Space space, Ref pointer) {
 }
 
 static bool stores_what_is_there(const Memory *memory, Space space, const Inst *store) {
-    const Module *m = memory->walk->m;
-    Ref value = store->args[1];
+    const Module *m = memory->m;
+    Ref value = store_value(store);
     Overlap how;
-    return ir_op(m, value) == SpvOpLoad && ir_arg(m, value, 0) == store->args[0] &&
+    return ir_op(m, value) == SpvOpLoad && access_pointer(ir_at(m, value)) == access_pointer(store) &&
            !ir_has(m, value, FLAG_PINNED) &&
-           !last_write_to(memory, space, store->args[0], m->slots[value].b, &how);
+           !last_write_to(memory, space, access_pointer(store), memory->time.of[value], &how);
 }
 
 // The type that a chain's last index is into, if storing it whole could do for storing each of its members.
 static Ref container_of(Module *m, Space space, Ref pointer) {
     const Inst *chain = ir_at(m, pointer);
-    unsigned last = chain->arg_count - 1U;
-    if (!op_is_chain(chain->op) || !last || ir_op(m, chain->args[last]) != SpvOpConstant)
+    if (!op_is_chain(chain->op) || !chain_depth(chain))
         return NO_REF;
-    Ref type = hn_chain_type(m, pointer, last);
+    Ref last = chain_index(chain, chain_depth(chain) - 1);
+    if (!is_scalar_constant(m, last))
+        return NO_REF;
+    Ref type = hn_chain_type(m, chain, chain_depth(chain) - 1);
     uint32_t length = hn_type_length(m, type);
-    bool is_suitable = type_shape(m, type).bits ||
-                       (space == SPACE_FUNCTION && const_bits(m, chain->args[last]) + 1 == length &&
-                        (ir_op(m, type) != SpvOpTypeArray || hn_may_gain_array_value(m, type)));
-    return is_suitable && type_is_plain(m, type) && length <= MAX_COMPONENTS &&
-                   const_bits(m, chain->args[last]) < length
+    bool is_suitable =
+        type_shape(m, type).bits || (space == SPACE_FUNCTION && const_bits(m, last) + 1 == length &&
+                                     (ir_op(m, type) != SpvOpTypeArray || hn_may_gain_array_value(m, type)));
+    return is_suitable && type_is_plain(m, type) && length <= MAX_COMPONENTS && const_bits(m, last) < length
                ? type
                : NO_REF;
 }
@@ -190,16 +187,17 @@ static uint64_t last_index(const Module *m, Address address) {
 // If this store of one member completes a vector or a local aggregate, with nothing reading in between: the
 // whole.
 static Ref completed_value(Memory *memory, Space space, Ref store) {
-    Module *m = memory->walk->m;
-    Ref type = ir_at(m, store)->literal_count ? NO_REF : container_of(m, space, ir_arg(m, store, 0));
-    if (!type || !may_gain_users(m, ir_arg(m, store, 1)))
+    Module *m = memory->m;
+    Ref type =
+        ir_at(m, store)->literal_count ? NO_REF : container_of(m, space, access_pointer(ir_at(m, store)));
+    if (!type || !may_gain_users(m, store_value(ir_at(m, store))))
         return NO_REF;
-    Address whole = address_of(m, ir_arg(m, store, 0));
+    Address whole = address_of(m, access_pointer(ir_at(m, store)));
     uint32_t own_index = (uint32_t)last_index(m, whole);
     whole.count--;
     unsigned count = hn_type_length(m, type);
     Ref members[MAX_COMPONENTS] = {NO_REF};
-    members[own_index] = ir_arg(m, store, 1);
+    members[own_index] = store_value(ir_at(m, store));
     unsigned known = 1;
     unsigned steps = 0;
     for (uint32_t at = memory->last_write[space]; known < count; at = memory->writes.items[at - 1].previous) {
@@ -208,7 +206,7 @@ static Ref completed_value(Memory *memory, Space space, Ref store) {
         const Write *write = &memory->writes.items[at - 1];
         if (!write->store)
             continue;
-        Ref value = ir_arg(m, write->store, 1);
+        Ref value = store_value(ir_at(m, write->store));
         Address written = address_of(m, write->pointer);
         Overlap how = hn_overlap(m, space, written, whole);
         if (how != APART && !may_gain_users(m, value))
@@ -229,30 +227,31 @@ static Ref completed_value(Memory *memory, Space space, Ref store) {
 }
 
 static void store_whole(Module *m, Ref store, Ref value) {
-    const Inst member = *ir_at(m, ir_arg(m, store, 0));
-    Ref pointer = member.args[0];
-    if (member.arg_count > 2) {
-        Ref type = hn_type_pointer(m, type_storage_class(m, member.type), ir_type(m, value));
-        pointer = hn_ir_emit(m, member.op, type, member.args, member.arg_count - 1U);
-        ir_at(m, pointer)->flags = member.flags;
+    const Inst *member = ir_at(m, access_pointer(ir_at(m, store)));
+    Ref pointer = chain_base(member);
+    if (chain_depth(member) > 1) {
+        Ref type = hn_type_pointer(m, type_storage_class(m, member->type), ir_type(m, value));
+        pointer = hn_ir_emit(m, member->op, type, member->args, member->arg_count - 1U);
+        ir_at(m, pointer)->flags = member->flags;
     }
-    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(pointer, value));
+    hn_ir_store(m, pointer, value);
     ir_remove(m, store);
 }
 
 Ref hn_simplify_store(Memory *memory, Ref store) {
-    Module *m = memory->walk->m;
-    const Inst inst = *ir_at(m, store);
-    Space space = hn_space_of(m, inst.args[0]);
-    if (space == SPACE_COUNT || hn_is_volatile_access(m, &inst)) {
+    Module *m = memory->m;
+    const Inst *inst = ir_at(m, store);
+    Ref next = inst->next;
+    Space space = hn_space_of(m, access_pointer(inst));
+    if (space == SPACE_COUNT || is_volatile_access(m, inst)) {
         hn_note_effects(memory, store);
-        return inst.next;
+        return next;
     }
-    if (stores_what_is_there(memory, space, &inst)) {
+    if (stores_what_is_there(memory, space, inst)) {
         ir_remove(m, store);
-        return inst.next;
+        return next;
     }
-    remove_dead_stores(memory, space, inst.args[0]);
+    remove_dead_stores(memory, space, access_pointer(inst));
     Ref before = ir_prev(m, store);
     ir_set_cursor(m, store);
     Ref whole = completed_value(memory, space, store);
@@ -260,6 +259,6 @@ Ref hn_simplify_store(Memory *memory, Ref store) {
         store_whole(m, store, whole);
         return ir_next(m, before);
     }
-    add_write(memory, space, inst.args[0], store);
-    return inst.next;
+    add_write(memory, space, access_pointer(inst), store);
+    return next;
 }

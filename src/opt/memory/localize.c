@@ -1,85 +1,103 @@
 // Gives an entry point its own local copy of each Private variable that only it uses, and only through loads
 // and stores, so that `promote` can take it. The original is written only if something still refers to it.
 //
-// A Private variable's `copy` slot is its local, or itself if it has to stay.
+//     %g = Variable Private                 main:
+//     main:                          =>       %l = Variable Function
+//       Store %g, %a                          Store %l, %a
+#include "ir/interface.h"
 #include "opt/analysis/calls.h"
-#include "opt/analysis/pointers.h"
+#include "opt/memory/memory.h"
+
+typedef struct Localizer {
+    Module *m;
+    Ref function;
+    RefMap stand_ins; // for each Private variable, its local; or itself, if it has to stay
+} Localizer;
 
 static bool is_private(const Module *m, Ref ref) {
-    return ir_op(m, ref) == SpvOpVariable && ir_literals(m, ref)[0] == SpvStorageClassPrivate;
+    return is_variable_in(m, ref, SpvStorageClassPrivate);
 }
 
-static bool is_entry_point(const Optimizer *o, Ref function) {
-    const Module *m = o->m;
+static bool is_only_an_entry_point(const Optimizer *o, Ref function) {
     if (o->calls && callee_of(o->calls, function)->call_count)
         return false;
+    FOR_EACH_ENTRY_POINT(o->m, entry_point)
+    if (entry_point_function(ir_at(o->m, entry_point)) == function)
+        return true;
+    return false;
+}
+
+static bool has_private_variable(const Module *m) {
     for (uint32_t i = 0; i < m->globals.count; i++)
-        if (ir_op(m, m->globals.items[i]) == SpvOpEntryPoint && ir_arg(m, m->globals.items[i], 0) == function)
+        if (is_private(m, m->globals.items[i]))
             return true;
     return false;
 }
 
-// Marks the variables that the function uses at all, or, if `only_escaping`, other than plainly.
-static void pin_variables(Module *m, Ref function, bool only_escaping) {
+// Keeps the variables that the function uses at all; or, if it is the entry point, other than plainly.
+static void keep_variables_of(Localizer *l, Ref function) {
+    const Module *m = l->m;
     FOR_EACH_INST (m, ref, function) {
         const Inst *inst = ir_at(m, ref);
-        bool is_plain_use = inst->op == SpvOpLoad || inst->op == SpvOpStore || op_is_chain(inst->op);
-        for (unsigned i = only_escaping && is_plain_use; i < inst->arg_count; i++) {
+        if (op_is_alu(inst->op))
+            continue;
+        bool starts_plainly = function == l->function && pointer_operand(inst);
+        for (unsigned i = starts_plainly; i < inst->arg_count; i++) {
             Ref root = pointer_root(m, inst->args[i]);
             if (is_private(m, root))
-                m->slots[root].copy = root;
+                map_set(&l->stand_ins, root, root);
         }
     }
 }
 
-static Ref local_for(Module *m, Ref function, Ref variable) {
-    if (!m->slots[variable].copy) {
-        const Inst global = *ir_at(m, variable);
-        Ref local = hn_ir_local(m, function, type_pointee(m, global.type));
-        ir_at(m, local)->flags = global.flags & (FLAG_RELAXED | FLAG_VOLATILE);
+static Ref stand_in_for(Localizer *l, Ref variable) {
+    Module *m = l->m;
+    if (!map_get(&l->stand_ins, variable)) {
+        const Inst *global = ir_at(m, variable);
+        Ref local = hn_ir_local(m, l->function, type_pointee(m, global->type));
+        ir_at(m, local)->flags = global->flags & (FLAG_RELAXED | FLAG_VOLATILE);
         hn_set_annotations(m, local, ir_annotations(m, variable));
-        if (global.arg_count)
-            hn_ir_resize_args(m, local, 1)[0] = global.args[0];
-        m->slots[variable].copy = local;
+        if (variable_initializer(global))
+            hn_ir_resize_args(m, local, 1)[VARIABLE_INITIALIZER] = variable_initializer(global);
+        map_set(&l->stand_ins, variable, local);
     }
-    return m->slots[variable].copy;
+    return map_get(&l->stand_ins, variable);
 }
 
-static bool use_locals(Module *m, Ref function) {
+static bool use_locals(Localizer *l) {
+    Module *m = l->m;
     bool changed = false;
-    FOR_EACH_INST (m, ref, function) {
-        unsigned op = ir_op(m, ref);
-        if (op != SpvOpLoad && op != SpvOpStore && !op_is_chain(op))
-            continue;
-        Ref base = ir_arg(m, ref, 0);
+    FOR_EACH_INST (m, ref, l->function) {
+        Inst *inst = ir_at(m, ref);
+        Ref base = pointer_operand(inst);
         if (is_private(m, base)) {
-            base = ir_at(m, ref)->args[0] = local_for(m, function, base);
+            base = stand_in_for(l, base);
+            set_pointer_operand(inst, base);
             changed |= !is_private(m, base);
         }
-        if (op_is_chain(op) &&
-            type_storage_class(m, ir_type(m, base)) != type_storage_class(m, ir_type(m, ref)))
-            hn_rebase_chain(m, ref, base, 0);
+        if (op_is_chain(inst->op) && ir_storage_class(m, base) != ir_storage_class(m, ref))
+            hn_rebase_chain(m, inst, base, 0);
     }
     return changed;
 }
 
-bool hn_localize(Optimizer *o, Ref function) {
+static Outcome localize(Optimizer *o, Ref function) {
     Module *m = o->m;
-    Words variables = {0};
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        if (is_private(m, m->globals.items[i]))
-            VECTOR_PUSH(&m->scratch, variables, m->globals.items[i]);
-    if (!variables.count || hn_has_capability(m, SpvCapabilityLinkage) || !is_entry_point(o, function))
-        return false;
-    pin_variables(m, function, true);
+    if (!is_only_an_entry_point(o, function) || !has_private_variable(m) ||
+        hn_has_capability(m, SpvCapabilityLinkage))
+        return UNCHANGED;
+    Localizer l = {.m = m, .function = function};
+    map_take(m, &l.stand_ins);
+    keep_variables_of(&l, function);
     // Any function that is not an entry point may run on this one's behalf.
     for (uint32_t i = 0; o->calls && i < m->functions.count; i++) {
         const Callee *callee = callee_of(o->calls, m->functions.items[i]);
         if (callee->call_count || callee->is_callback)
-            pin_variables(m, m->functions.items[i], false);
+            keep_variables_of(&l, m->functions.items[i]);
     }
-    bool changed = use_locals(m, function);
-    for (uint32_t i = 0; i < variables.count; i++)
-        m->slots[variables.items[i]].copy = NO_REF;
-    return changed;
+    bool changed = use_locals(&l);
+    map_give_back(m, &l.stand_ins);
+    return unsettled_if(changed);
 }
+
+const Pass hn_localize_pass = {.name = "localize", .on_function = localize, .option = OPTION_LOCALIZE};

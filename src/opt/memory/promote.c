@@ -2,12 +2,16 @@
 // gets a phi for each variable that is stored inside it and may be needed outside, and one forward walk
 // carries each variable's current value. Phis that turn out trivial or dead are left to `tidy` and `prune`.
 //
-// A head's slot `a` lists the variables that its construct carries.
+//     Store %v, %a                    if %c
+//     if %c                             then: exit ^end(%b)
+//       then: Store %v, %b     =>       else: exit ^end(%a)
+//     %x = Load %v                    end(%x)
 #include "ir/debug.h"
-#include "opt/analysis/locals.h"
+#include "opt/memory/memory.h"
 
 enum { MAX_PHIS = 30000, MAX_PREPARATIONS = 16, MAX_INDICES = 255 };
 
+// A variable that a construct has a phi for.
 typedef struct Carried {
     uint32_t local;
     Ref on_entry;
@@ -22,33 +26,34 @@ typedef struct Declares {
 } Declares;
 
 typedef struct Promoter {
-    Declares *declares; // NULL without debug information
     Module *m;
     Survey survey;
+    // These three are by local.
     bool *is_promoted;
-    Ref *current; // NO_REF until it is stored
+    Ref *current;       // NO_REF until it is stored
+    Declares *declares; // NULL without debug information
     VECTOR(Carried) carried;
+    RefMap first_carried; // of each head
 } Promoter;
 
 static Ref value_type(const Promoter *p, uint32_t local) {
-    return type_pointee(p->m, ir_type(p->m, p->survey.locals[local].variable));
+    return ir_pointee(p->m, p->survey.locals[local].variable);
 }
 
 static bool may_need_phis(const Local *local) {
-    return local->store_count > 1 || local->first_store_arm != local->home;
+    return local->store_count > 1 || local->first_access_arm != local->home;
 }
 
 static bool can_promote(const Optimizer *o, const Local *local) {
     const Module *m = o->m;
     if (ir_has(m, local->variable, FLAG_TEMPORARY))
         return true;
-    if (!is_enabled(o, PASS_PROMOTE) || local->escapes || local->has_varying_index)
+    if (!is_enabled(o, OPTION_PROMOTE) || local->escapes || local->has_varying_index)
         return false;
-    Ref type = type_pointee(m, ir_type(m, local->variable));
+    Ref type = ir_pointee(m, local->variable);
     // Images and logical pointers can be neither phis nor undefined.
     if (!type_is_plain(m, type))
-        return !local->has_chains && local->store_count == 1 && local->starts_with_store &&
-               local->first_store_arm == local->home;
+        return !local->has_chains && local->store_count == 1 && starts_afresh(local);
     // SPIRV-Cross cannot carry an address round a loop but in a variable.
     if (ir_op(m, type) == SpvOpTypePointer && local->is_stored_in_loop && may_need_phis(local))
         return false;
@@ -58,35 +63,34 @@ static bool can_promote(const Optimizer *o, const Local *local) {
 
 // The arm outside of which the variable's value does not matter.
 static uint32_t scope_of(const Promoter *p, const Local *local) {
-    bool starts_afresh = ir_has(p->m, local->variable, FLAG_TEMPORARY) ||
-                         (local->starts_with_store && local->first_store_arm == local->home);
-    return starts_afresh ? local->home : p->survey.arms.items[local->home].outside_loops;
+    bool is_fresh = ir_has(p->m, local->variable, FLAG_TEMPORARY) || starts_afresh(local);
+    return is_fresh ? local->home : arm_at(&p->survey.tree, local->home)->outside_loops;
 }
 
+// From each store, goes outward until it comes to the variable's scope, or to a construct that an earlier
+// store has already marked.
 static void find_carried_variables(Promoter *p) {
     Module *m = p->m;
     const Survey *survey = &p->survey;
-    for (uint32_t i = 0; i < survey->arms.count; i++)
-        m->slots[survey->arms.items[i].head].a = 0;
     uint32_t *stores_seen = ARENA_NEW(&m->scratch, uint32_t, survey->count); // up to each one's last
     for (uint32_t i = 0; i < survey->stores.count; i++) {
         Store store = survey->stores.items[i];
         if (!p->is_promoted[store.local])
             continue;
-        const ArmInfo *scope = &survey->arms.items[scope_of(p, &survey->locals[store.local])];
-        for (const ArmInfo *arm = &survey->arms.items[store.arm];
-             arm != scope && stores_seen[store.local] <= arm->first_store;
-             arm = &survey->arms.items[arm->parent]) {
+        const Arm *scope = arm_at(&survey->tree, scope_of(p, &survey->locals[store.local]));
+        for (const Arm *arm = arm_at(&survey->tree, store.arm);
+             arm != scope && stores_seen[store.local] <= survey->stores_before.items[arm->first_of_construct];
+             arm = arm_at(&survey->tree, arm->parent)) {
             VECTOR_PUSH(&m->scratch, p->carried,
-                        (Carried){.local = store.local, .next = m->slots[arm->head].a});
-            m->slots[arm->head].a = p->carried.count;
+                        (Carried){.local = store.local, .next = map_get(&p->first_carried, arm->head)});
+            map_set(&p->first_carried, arm->head, p->carried.count);
         }
         stores_seen[store.local] = i + 1;
     }
 }
 
 #define FOR_EACH_CARRIED(p, each, head)                                                                      \
-    for (Carried * (each) = carried_at(p, (p)->m->slots[head].a); (each);                                    \
+    for (Carried * (each) = carried_at(p, map_get(&(p)->first_carried, head)); (each);                       \
          (each) = carried_at(p, (each)->next))
 
 static Carried *carried_at(const Promoter *p, uint32_t index) {
@@ -107,7 +111,7 @@ static void pass_current_values(Promoter *p, Ref edge, Ref head) {
     Ref *arg = hn_ir_resize_args(p->m, edge, count) + first;
     FOR_EACH_CARRIED (p, each, head) {
         *arg = current_value(p, each->local);
-        p->m->slots[*arg++].uses++;
+        ir_at(p->m, *arg++)->uses++;
     }
 }
 
@@ -148,10 +152,8 @@ static void visit_control(Promoter *p, Ref ref) {
     unsigned op = ir_op(m, ref);
     if (op == OP_PHI)
         return;
-    Ref head = op == OP_EXIT     ? label_head(m, exit_target(m, ref))
-               : op_is_label(op) ? label_head(m, ref)
-                                 : ref;
-    if (!m->slots[head].a)
+    Ref head = op == OP_EXIT ? exit_head(m, ref) : op_is_label(op) ? label_head(m, ref) : ref;
+    if (!map_get(&p->first_carried, head))
         return;
     if (op == OP_EXIT) {
         pass_current_values(p, ref, head);
@@ -181,12 +183,11 @@ typedef struct Path {
 
 static void read_path(const Module *m, Ref pointer, Path *path) {
     const Inst *chain = ir_at(m, pointer);
-    unsigned end = chain->arg_count;
-    path->lane = hn_chain_is_fixed(m, pointer, 1, end) ? NO_REF : chain->args[--end];
-    path->type = hn_chain_type(m, pointer, end);
-    path->count = end - 1;
-    for (unsigned i = 1; i < end; i++)
-        path->indices[i - 1] = (uint32_t)const_bits(m, chain->args[i]);
+    path->count = chain_depth(chain);
+    path->lane = hn_chain_is_fixed(m, chain, 0, path->count) ? NO_REF : chain_index(chain, --path->count);
+    path->type = hn_chain_type(m, chain, path->count);
+    for (unsigned level = 0; level < path->count; level++)
+        path->indices[level] = (uint32_t)const_bits(m, chain_index(chain, level));
 }
 
 static Ref extract_path(Module *m, Ref whole, const Path *path) {
@@ -200,7 +201,7 @@ static Ref load_part(Module *m, Ref whole, Ref chain) {
     read_path(m, chain, &path);
     Ref part = extract_path(m, whole, &path);
     return path.lane
-               ? hn_ir_emit(m, SpvOpVectorExtractDynamic, ir_arg(m, path.type, 0), REFS(part, path.lane))
+               ? hn_ir_emit(m, SpvOpVectorExtractDynamic, type_element(m, path.type), REFS(part, path.lane))
                : part;
 }
 
@@ -218,17 +219,17 @@ static Ref store_part(Module *m, Ref whole, Ref chain, Ref part) {
 static void visit_access(Promoter *p, Ref ref, const Local *local) {
     Module *m = p->m;
     uint32_t index = (uint32_t)(local - p->survey.locals);
-    const Inst access = *ir_at(m, ref);
-    Ref pointer = access.args[0];
+    const Inst *access = ir_at(m, ref);
+    Ref pointer = access_pointer(access);
     ir_set_cursor(m, ref);
-    if (access.op == SpvOpLoad) {
+    if (access->op == SpvOpLoad) {
         Ref whole = current_value(p, index);
         hn_ir_replace(m, ref, pointer == local->variable ? whole : load_part(m, whole, pointer));
         return;
     }
     p->current[index] = pointer == local->variable
-                            ? access.args[1]
-                            : store_part(m, current_value(p, index), pointer, access.args[1]);
+                            ? store_value(access)
+                            : store_part(m, current_value(p, index), pointer, store_value(access));
     describe(p, index);
     ir_remove(m, ref);
 }
@@ -248,17 +249,17 @@ static bool mentions_promoted(const Promoter *p, const Inst *inst) {
 static void rewrite(Promoter *p, Ref function) {
     Module *m = p->m;
     FOR_EACH_INST (m, ref, function) {
-        const Inst *inst = ir_at(m, ref);
+        Inst *inst = ir_at(m, ref);
         ir_resolve_args(m, inst);
         if (op_is_control(inst->op)) {
             visit_control(p, ref);
-        } else if (inst->op == SpvOpLoad || inst->op == SpvOpStore) {
-            const Local *local = promoted_local(p, inst->args[0]);
+        } else if (op_is_access(inst->op)) {
+            const Local *local = promoted_local(p, access_pointer(inst));
             if (local)
                 visit_access(p, ref, local);
         } else if (op_is_debug(inst->op) ? mentions_promoted(p, inst) : promoted_local(p, ref) != NULL) {
-            if (inst->op == OP_DEBUG_DECLARE && is_local_variable(m, inst->args[NOTE_SUBJECT]))
-                visit_declare(p, ref, m->slots[inst->args[NOTE_SUBJECT]].a);
+            if (inst->op == OP_DEBUG_DECLARE && is_local_variable(m, note_subject(inst)))
+                visit_declare(p, ref, p->survey.index.of[note_subject(inst)]);
             ir_unlink(m, ref, ref);
         }
     }
@@ -270,34 +271,61 @@ static bool prepare(const Optimizer *o, Ref function, Survey *survey) {
     for (unsigned step = 0;; step++) {
         hn_survey_locals(m, function, survey);
         bool changed = survey->count && step < MAX_PREPARATIONS &&
-                       ((is_enabled(o, PASS_SPLIT) && hn_split_locals(m, function, survey)) ||
-                        (is_enabled(o, PASS_MEMORY) && hn_remove_copies(m, function, survey)));
+                       ((is_enabled(o, OPTION_SPLIT) && hn_split_locals(m, function, survey)) ||
+                        (is_enabled(o, OPTION_MEMORY) && hn_remove_copies(m, function, survey)));
         if (!changed)
             return step > 0;
     }
 }
 
-bool hn_promote(Optimizer *o, Ref function) {
+// Returns whether it has chosen any.
+static bool choose_variables(const Optimizer *o, Promoter *p) {
+    Module *m = p->m;
+    p->is_promoted = ARENA_RAW(&m->scratch, bool, p->survey.count);
+    p->current = ARENA_RAW(&m->scratch, Ref, p->survey.count);
+    bool has_any = false;
+    uint32_t nested_count = 0;
+    for (uint32_t i = 0; i < p->survey.count; i++) {
+        const Local *local = &p->survey.locals[i];
+        const Inst *variable = ir_at(m, local->variable);
+        p->is_promoted[i] = can_promote(o, local) && (!may_need_phis(local) || nested_count++ < MAX_PHIS ||
+                                                      variable->flags & FLAG_TEMPORARY);
+        p->current[i] = variable_initializer(variable);
+        has_any |= p->is_promoted[i];
+    }
+    return has_any;
+}
+
+static Outcome promote(Optimizer *o, Ref function) {
     Module *m = o->m;
     Promoter p = {.m = m};
+    TAKE_NOTES(m, p.survey.index);
     bool changed = prepare(o, function, &p.survey);
-    p.is_promoted = ARENA_RAW(&m->scratch, bool, p.survey.count);
-    p.current = ARENA_RAW(&m->scratch, Ref, p.survey.count);
-    uint32_t count = 0;
-    uint32_t nested_count = 0;
-    for (uint32_t i = 0; i < p.survey.count; i++) {
-        const Local *local = &p.survey.locals[i];
-        const Inst *variable = ir_at(m, local->variable);
-        p.is_promoted[i] = can_promote(o, local) && (!may_need_phis(local) || nested_count++ < MAX_PHIS ||
-                                                     variable->flags & FLAG_TEMPORARY);
-        p.current[i] = variable->arg_count ? variable->args[0] : NO_REF;
-        count += p.is_promoted[i];
+    if (choose_variables(o, &p)) {
+        if (m->has_debug_info)
+            p.declares = ARENA_NEW(&m->scratch, Declares, p.survey.count);
+        map_take(m, &p.first_carried);
+        find_carried_variables(&p);
+        rewrite(&p, function);
+        map_give_back(m, &p.first_carried);
+        changed = true;
     }
-    if (!count)
-        return changed;
-    if (m->has_debug_info)
-        p.declares = ARENA_NEW(&m->scratch, Declares, p.survey.count);
-    find_carried_variables(&p);
-    rewrite(&p, function);
-    return true;
+    GIVE_BACK_NOTES(m, p.survey.index);
+    return unsettled_if(changed);
 }
+
+// The same, but that it always runs. With OPTION_PROMOTE off it takes only the temporaries.
+const Pass hn_promote_temporaries_pass = {
+    .name = "promote",
+    .on_function = promote,
+    .ensures = HAS_NO_TEMPORARIES,
+    .keeps = HAS_NATIVE_OPS,
+};
+
+const Pass hn_promote_pass = {
+    .name = "promote",
+    .on_function = promote,
+    .option = OPTION_PROMOTE,
+    .wants = SEEN_PROMOTABLE,
+    .ensures = HAS_NO_TEMPORARIES,
+};

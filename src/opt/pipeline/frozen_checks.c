@@ -1,6 +1,7 @@
 // A module can be valid for some values of its specialisation constants and not for others. These checks give
 // an error, where the values that were frozen would otherwise give an invalid module.
-#include "opt/passes.h"
+#include "ir/interface.h"
+#include "opt/pipeline/pipeline.h"
 
 static _Noreturn void fail(const Module *m, const char *what) {
     hn_fail(m->arena.failure, HONE_ERROR_USAGE, "these specialisation constants leave %s", what);
@@ -20,31 +21,20 @@ static void require_positive(const Module *m, const Inst *inst, const char *what
             fail(m, what);
 }
 
-// UINT64_MAX for a member that has none.
-static uint64_t *offsets_of_members(Module *m, Ref type) {
-    unsigned count = ir_at(m, type)->arg_count;
-    uint64_t *offsets = memset(ARENA_RAW(&m->scratch, uint64_t, count), 0xFF, count * sizeof *offsets);
-    for (uint32_t at = ir_annotations(m, type); at; at = m->annotations.items[at].next) {
-        const uint32_t *words = m->annotations.items[at].words;
-        if ((words[0] & SpvOpCodeMask) == SpvOpMemberDecorate && words[3] == SpvDecorationOffset &&
-            words[2] < count)
-            offsets[words[2]] = words[4];
-    }
-    return offsets;
-}
-
 // Front ends lay a block out for the default length of each array.
 static void check_layout(Module *m, Ref type, const bool *has_frozen_length) {
     const Inst *inst = ir_at(m, type);
-    const uint64_t *offsets = NULL;
+    uint32_t *offsets = NULL;
     for (unsigned i = 0; i < inst->arg_count; i++) {
         Ref array = inst->args[i];
-        const uint32_t *stride =
-            has_frozen_length[array] ? hn_find_decoration(m, array, SpvDecorationArrayStride) : NULL;
-        if (!stride)
+        if (!has_frozen_length[array])
             continue;
-        offsets = offsets ? offsets : offsets_of_members(m, type);
-        uint64_t last_element = offsets[i] + (uint64_t)stride[3] * (hn_type_length(m, array) - 1);
+        if (!offsets) {
+            offsets = ARENA_RAW(&m->scratch, uint32_t, inst->arg_count);
+            hn_member_decoration_values(m, type, SpvDecorationOffset, 0, offsets);
+        }
+        uint64_t stride = hn_decoration_value(m, array, NO_MEMBER, SpvDecorationArrayStride, 0);
+        uint64_t last_element = offsets[i] + stride * (hn_type_length(m, array) - 1);
         for (unsigned j = 0; j < inst->arg_count; j++)
             if (offsets[j] > offsets[i] && offsets[j] <= last_element)
                 fail(m, "an array that runs into the next member of its block");
@@ -60,12 +50,12 @@ void hn_check_frozen_declarations(Module *m, const bool *has_frozen_length) {
         case SpvOpTypeArray: require_positive(m, inst, "an array with no elements"); break;
         case SpvOpTypeStruct: check_layout(m, ref, has_frozen_length); break;
         case SpvOpExecutionModeId:
-            if (inst_literals(inst)[0] == SpvExecutionModeLocalSizeId)
+            if (mode_kind(inst) == SpvExecutionModeLocalSizeId)
                 require_positive(m, inst, empty_workgroup);
             break;
         case SpvOpConstantComposite:
         case SpvOpSpecConstantComposite:
-            if (inst->flags & FLAG_PINNED && hn_find_decoration(m, ref, SpvDecorationBuiltIn))
+            if (is_workgroup_size(m, ref))
                 require_positive(m, inst, empty_workgroup);
             if (has_frozen_length[inst->type] && hn_ir_check(m, ref))
                 fail(m, "a constant array with the wrong number of elements");

@@ -1,121 +1,41 @@
-// The order of the passes. Functions are taken one at a time, callees first, each all the way through.
-#include "base/text.h"
-#include "opt/analysis/calls.h"
-#include "opt/rules/rewrite.h"
+// The order of the passes. Functions are taken one at a time, callees first, each all the way through, so
+// that a callee is optimised once before it is copied.
+#include "opt/pipeline/pipeline.h"
 
-enum {
-    MAX_ROUNDS = 8,
-    // Inlining and unrolling together may add this many instructions, and so many for each that was read.
-    GROWTH_ALLOWANCE = 30000,
-    GROWTH_FACTOR = 32,
-};
+#include "opt/flow/flow.h"
+#include "opt/lower/lower.h"
+#include "opt/memory/memory.h"
+#include "opt/values/values.h"
 
-static bool lower(Optimizer *o, Ref function) {
-    hn_lower_for_target(o->m, function, o->options);
-    return true;
-}
+enum { MAX_ROUNDS = 8 };
 
-// Those without a function are parts of another.
-static const struct {
-    const char *name;
-    bool (*run)(Optimizer *o, Ref function);
-} passes[PASS_COUNT] = {
-    [PASS_INLINE] = {"inline", hn_inline},
-    [PASS_LOCALIZE] = {"localize", hn_localize},
-    [PASS_SPLIT] = {"split", NULL},
-    [PASS_PROMOTE] = {"promote", hn_promote},
-    [PASS_SIMPLIFY] = {"simplify", hn_simplify},
-    [PASS_RULES] = {"rules", NULL},
-    [PASS_MEMORY] = {"memory", NULL},
-    [PASS_FLATTEN] = {"flatten", hn_flatten},
-    [PASS_UNROLL] = {"unroll", hn_unroll},
-    [PASS_NARROW] = {"narrow", hn_narrow},
-    [PASS_PRUNE] = {"prune", hn_prune},
-    [PASS_TIDY] = {"tidy", hn_tidy},
-    [PASS_LOWER] = {"lower", lower},
-};
-
-static void announce(const Optimizer *o, const char *name) {
-    if (o->options->on_pass)
-        o->options->on_pass(o->options->user, name);
-}
-
-// Runs a pass even if it is disabled, for `promote` and `prune` then still see to the temporaries.
-static bool force(Optimizer *o, Pass pass, Ref function) {
-    announce(o, passes[pass].name);
-    bool changed = passes[pass].run(o, function);
-#ifndef NDEBUG
-    hn_ir_validate(o->m, function, passes[pass].name);
-#endif
-    hn_arena_reset(&o->m->scratch);
-    return changed;
-}
-
-static bool run(Optimizer *o, Pass pass, Ref function) {
-    return is_enabled(o, pass) && force(o, pass, function);
-}
-
-static bool improve(Optimizer *o, Ref function) {
-    bool changed = force(o, is_enabled(o, PASS_SIMPLIFY) ? PASS_SIMPLIFY : PASS_TIDY, function);
-    changed |= force(o, PASS_PRUNE, function);
-    Census has = o->census;
-    changed |= has.has_gathers && run(o, PASS_NARROW, function);
-    changed |= has.has_ifs && run(o, PASS_FLATTEN, function);
-    changed |= has.has_promotables && run(o, PASS_PROMOTE, function);
-    // Unrolling counts on use counts and sizes, so it waits for the rest to settle.
-    return changed || (has.has_loops && run(o, PASS_UNROLL, function));
+// Returns whether another round may find more.
+static bool run_round(Optimizer *o, Ref function) {
+    bool again = hn_run(o, &hn_simplify_pass, function);
+    again |= hn_run(o, &hn_prune_pass, function);
+    again |= hn_run(o, &hn_narrow_pass, function);
+    again |= hn_run(o, &hn_flatten_pass, function);
+    again |= hn_run(o, &hn_promote_pass, function);
+    // Unrolling goes by sizes, so it waits for the rest to settle.
+    return again || hn_run(o, &hn_unroll_pass, function);
 }
 
 static void optimize_function(Optimizer *o, Ref function) {
-    run(o, PASS_INLINE, function);
-    run(o, PASS_LOCALIZE, function);
-    force(o, PASS_PROMOTE, function);
-    for (unsigned round = 1; improve(o, function); round++) {
+    hn_run(o, &hn_inline_pass, function);
+    hn_run(o, &hn_localize_pass, function);
+    hn_run(o, &hn_promote_temporaries_pass, function);
+    for (unsigned round = 1; run_round(o, function); round++) {
         if (round == MAX_ROUNDS) {
-            force(o, PASS_TIDY, function);
+            hn_run(o, &hn_tidy_pass, function);
             break;
         }
     }
 }
 
-static unsigned parse_disabled(Module *m, const char *list) {
-    unsigned disabled = 0;
-    while (list && *list) {
-        size_t length = strcspn(list, ",");
-        unsigned pass = 0;
-        while (pass < PASS_TIDY &&
-               (strlen(passes[pass].name) != length || strncmp(list, passes[pass].name, length) != 0))
-            pass++;
-        if (pass == PASS_TIDY) {
-            Text names = {.arena = &m->scratch};
-            for (unsigned i = 0; i < PASS_TIDY; i++)
-                hn_text_printf(&names, "%s%s", i ? ", " : "", passes[i].name);
-            hn_fail(m->arena.failure, HONE_ERROR_USAGE, "no pass '%.*s' can be disabled; there are %s",
-                    (int)MIN(length, 100), list, text_string(&names));
-        }
-        disabled |= 1U << pass;
-        list += length + (list[length] == ',');
-    }
-    return disabled;
-}
-
-static void optimize_functions(Optimizer *o) {
-    Module *m = o->m;
-    if (m->functions.count > 1 && o->options->level != HONE_LEVEL_NONE) {
-        announce(o, passes[PASS_INLINE].name);
-        hn_splice_calls(o);
-    }
-    for (uint32_t i = 0; i < m->functions.count; i++)
-        optimize_function(o, m->functions.items[i]);
-    if (o->calls)
-        hn_drop_uncalled(o);
-    m->is_tidy = true;
-}
-
-void hn_finish_reading(Module *m) {
-    hn_ir_need_slots(m);
-    Optimizer o = housekeeper(m);
-    optimize_functions(&o);
+// What is lowered leaves dead code, which has to go at every level.
+static void prune_anyway(Optimizer *o, Ref function) {
+    o->disabled &= ~(unsigned)OPTION_PRUNE;
+    hn_run(o, &hn_prune_pass, function);
 }
 
 bool hn_asks_to_specialize(const hone_options *options) {
@@ -123,32 +43,71 @@ bool hn_asks_to_specialize(const hone_options *options) {
            (options->specialization && options->specialization->entry_count);
 }
 
-void hn_optimize(Module *m, const hone_options *options) {
-    hn_ir_need_slots(m);
-    Optimizer o = {.m = m, .options = options, .disabled = parse_disabled(m, options->disabled_passes)};
-    o.growth = GROWTH_ALLOWANCE + (size_t)m->inst_count * GROWTH_FACTOR;
-    if (options->level == HONE_LEVEL_NONE)
-        o.disabled = housekeeper(m).disabled;
-    // A copy of a value, or a flag in the way of an exit, would make such a phi a real one.
-    if (m->has_unwritable_phis)
-        o.disabled |= 1U << PASS_INLINE | 1U << PASS_UNROLL;
+void hn_optimize(Optimizer *o) {
+    Module *m = o->m;
+    const hone_options *options = o->options;
     m->translation = (Translation){0};
-    if (options->flags & HONE_STRICT_FLOAT)
-        m->floats.withheld = FLAG_PERMISSIONS;
+    m->floats.withheld |= options->flags & HONE_STRICT_FLOAT ? FLAG_PERMISSIONS : 0;
     m->trims_interface |= (options->flags & HONE_TRIM_INTERFACE) != 0;
-    if (hn_asks_to_specialize(options)) {
-        announce(&o, "specialize");
-        hn_specialize(m, options);
-    }
-    if (options->flags & (HONE_STRIP_DEBUG | HONE_STRIP_NONSEMANTIC)) {
-        announce(&o, "strip");
-        hn_strip(m, options->flags);
-    }
-    optimize_functions(&o);
+    // A builder may have changed anything.
+    for (uint32_t i = 0; !m->is_tidy && i < m->functions.count; i++)
+        ir_literals(m, m->functions.items[i])[FUNCTION_PROPERTIES] = 0;
+
+    if (hn_asks_to_specialize(options))
+        hn_run_everywhere(o, &hn_specialize_pass);
+    if (options->flags & (HONE_STRIP_DEBUG | HONE_STRIP_NONSEMANTIC))
+        hn_run_everywhere(o, &hn_strip_pass);
+    if (m->functions.count > 1 && options->level != HONE_LEVEL_NONE)
+        hn_run_everywhere(o, &hn_splice_pass);
+    for (uint32_t i = 0; i < m->functions.count; i++)
+        optimize_function(o, m->functions.items[i]);
+    if (o->calls)
+        hn_run_everywhere(o, &hn_drop_uncalled_pass);
     for (uint32_t i = 0; options->rules && i < m->functions.count; i++) {
-        force(&o, PASS_LOWER, m->functions.items[i]);
-        o.disabled &= ~(1U << PASS_PRUNE);
-        force(&o, PASS_PRUNE, m->functions.items[i]);
+        hn_run(o, &hn_target_rules_pass, m->functions.items[i]);
+        prune_anyway(o, m->functions.items[i]);
     }
-    announce(&o, NULL);
+    m->is_tidy = true;
+}
+
+void hn_finish_reading(Module *m) {
+    Optimizer o = hn_optimizer(m, NULL);
+    hn_optimize(&o);
+}
+
+void hn_scalarize_module(Module *m) {
+    Optimizer o = hn_optimizer(m, NULL);
+    for (uint32_t i = 0; i < m->functions.count; i++) {
+        hn_run(&o, &hn_scalarize_pass, m->functions.items[i]);
+        prune_anyway(&o, m->functions.items[i]);
+    }
+}
+
+static void legalize_function(Optimizer *o, Ref function) {
+    if (o->has_long_vectors)
+        hn_run(o, &hn_split_long_vectors_pass, function);
+    if (hn_run(o, &hn_spirv_rules_pass, function)) {
+        if (o->has_long_vectors) // lowering makes more
+            hn_run(o, &hn_split_long_vectors_pass, function);
+        prune_anyway(o, function);
+    }
+    // Once an exit has been taken again outside a loop, the block that it leaves can often become an if.
+    for (bool may_tidy = true; hn_run(o, &hn_legalize_exits_pass, function); may_tidy = false) {
+        hn_run(o, &hn_promote_temporaries_pass, function);
+        if (may_tidy)
+            hn_run(o, &hn_tidy_pass, function);
+        prune_anyway(o, function);
+    }
+    if (o->m->is_specialized)
+        hn_check_frozen_code(o->m, function);
+    hn_run(o, &hn_legalize_operands_pass, function);
+}
+
+void hn_legalize(Optimizer *o) {
+    o->disabled = EVERY_OPTION;
+    o->has_long_vectors = hn_has_long_vectors(o->m);
+    for (uint32_t i = 0; i < o->m->functions.count; i++)
+        legalize_function(o, o->m->functions.items[i]);
+    if (o->has_long_vectors)
+        hn_run_everywhere(o, &hn_long_vectors_to_arrays_pass);
 }

@@ -1,18 +1,26 @@
 // The one sweep that folds constants, applies the rules, simplifies composites, forwards memory, numbers
 // values and takes branches whose conditions are known. It goes forward, so an instruction's operands are
 // done before it is looked at, and what a rewrite makes is visited next.
-#include "opt/pipeline/simplify.h"
-
+//
+//     %c = ilt 1, 2
+//     if %c                             %x = imul %a, %b
+//       then: %x = imul %a, %b    =>    Store %p, %x
+//             %y = imul %b, %a
+//             Store %p, (%y + 0)
+//
+// The work itself is in the other folders. This file only hands each instruction to the right part.
 #include "generated/alu_ops.h"
-#include "opt/analysis/pointers.h"
-#include "opt/analysis/stand_in.h"
+#include "opt/flow/flow.h"
+#include "opt/flow/tidy.h"
+#include "opt/memory/forward.h"
+#include "opt/pipeline/pipeline.h"
 #include "opt/rules/rewrite.h"
 #include "opt/values/fold.h"
 #include "opt/values/signs.h"
+#include "opt/values/values.h"
 
-// A condition that has one value throughout a scope. The condition's `copy` slot is its index, from 1.
+// The value that an if's condition has throughout one of its arms.
 typedef struct Assumption {
-    Ref condition;
     uint32_t scope;
     bool value;
 } Assumption;
@@ -25,46 +33,30 @@ typedef struct Simplifier {
     Memory memory;
     Rewriter *rewriter; // made when first needed
     VECTOR(Assumption) assumptions;
+    RefMap assumption_about; // each condition's latest, as an index from 1
 } Simplifier;
 
-static bool is_integer(Shape shape) {
-    return shape.base == BASE_INT || shape.base == BASE_UINT;
-}
-
-// The value under a bitcast that changes only the sign.
-static inline Ref ignoring_sign(const Module *m, Ref value) {
-    if (ir_op(m, value) != SpvOpBitcast || ir_has(m, value, FLAG_NON_UNIFORM))
-        return value;
-    Ref source = ir_arg(m, value, 0);
-    Shape from = ir_shape(m, source);
-    Shape to = ir_shape(m, value);
-    return is_integer(from) && is_integer(to) && from.bits == to.bits ? source : value;
-}
-
-static void set_arg(Module *m, Ref *arg, Ref value) {
-    if (*arg == value)
-        return;
-    m->slots[*arg].uses -= m->slots[*arg].uses != 0;
-    m->slots[value].uses++;
-    *arg = value;
-}
-
 static void assume(Simplifier *s, Ref condition, bool value) {
-    if (ir_has(s->m, condition, FLAG_GLOBAL) && ir_op(s->m, condition) == SpvOpConstant)
+    if (is_scalar_constant(s->m, condition))
         return;
-    VECTOR_PUSH(&s->m->scratch, s->assumptions, (Assumption){condition, s->walk.scope, value});
-    s->m->slots[condition].copy = s->assumptions.count;
+    VECTOR_PUSH(&s->m->scratch, s->assumptions, (Assumption){s->walk.scopes.current, value});
+    map_set(&s->assumption_about, condition, s->assumptions.count);
 }
 
-static Ref as_assumed(Simplifier *s, Ref condition) {
-    uint32_t index = s->m->slots[condition].copy;
-    if (!index || !s->walk.is_open.items[s->assumptions.items[index - 1].scope])
+static inline Ref as_assumed(Simplifier *s, Ref condition) {
+    uint32_t index = map_get(&s->assumption_about, condition);
+    if (!index || !s->walk.scopes.is_open.items[s->assumptions.items[index - 1].scope])
         return condition;
     return hn_const_bool(s->m, s->assumptions.items[index - 1].value);
 }
 
+static inline void change_arg(const Module *m, Inst *inst, unsigned position, Ref value) {
+    if (inst->args[position] != value)
+        ir_set_arg(m, inst, position, value);
+}
+
 static Ref apply_rules(Simplifier *s, Ref ref) {
-    if (!is_enabled(s->o, PASS_RULES))
+    if (!is_enabled(s->o, OPTION_RULES))
         return NO_REF;
     if (!s->rewriter)
         s->rewriter = hn_simplify_rewriter(s->m, s->o->options);
@@ -73,55 +65,31 @@ static Ref apply_rules(Simplifier *s, Ref ref) {
 
 static Ref simplify_alu(Simplifier *s, Ref ref) {
     Module *m = s->m;
-    const Inst inst = *ir_at(m, ref);
+    Inst *inst = ir_at(m, ref);
     bool is_constant = true;
-    for (unsigned i = 0; i < inst.arg_count; i++) {
-        if (ir_op(m, inst.args[i]) == SpvOpBitcast && hn_operand_sign_is_free(m, &inst, i))
-            set_arg(m, &inst.args[i], ignoring_sign(m, inst.args[i]));
-        if (m->slots[inst.args[i]].copy)
-            set_arg(m, &inst.args[i], as_assumed(s, inst.args[i]));
-        is_constant = is_constant && ir_has(m, inst.args[i], FLAG_GLOBAL);
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        if (ir_op(m, inst->args[i]) == SpvOpBitcast && hn_operand_sign_is_free(m, inst, i))
+            change_arg(m, inst, i, ignoring_sign(m, inst->args[i]));
+        change_arg(m, inst, i, as_assumed(s, inst->args[i]));
+        is_constant = is_constant && ir_has(m, inst->args[i], FLAG_GLOBAL);
     }
     Ref folded = is_constant ? hn_fold_alu(m, ref) : NO_REF;
     if (folded)
         return folded;
-    if (inst.op == OP_ALU(ALU_BCSEL))
-        for (unsigned i = 1; i <= 2; i++)
-            if (ir_op(m, inst.args[i]) == SpvOpUndef)
-                return inst.args[3 - i];
+    if (inst->op == OP_ALU(ALU_BCSEL) && ir_op(m, select_if_true(inst)) == SpvOpUndef)
+        return select_if_false(inst);
+    if (inst->op == OP_ALU(ALU_BCSEL) && ir_op(m, select_if_false(inst)) == SpvOpUndef)
+        return select_if_true(inst);
     Ref rewritten = apply_rules(s, ref);
     // Casts that are made now can still be shared, or cancel.
-    return rewritten || !sign_needs(inst.op).sign ? rewritten : hn_with_right_signs(m, ref);
-}
-
-static Ref simplify_bitcast(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    Ref value = inst.args[0];
-    const Inst source = *ir_at(m, value);
-    if (source.type == inst.type)
-        return value;
-    if (source.flags & FLAG_GLOBAL)
-        return hn_fold_bitcast(m, value, inst.type);
-    if (!type_shape(m, inst.type).bits || !type_is_plain(m, inst.type) || !type_is_plain(m, source.type))
-        return NO_REF;
-    if (source.op == SpvOpBitcast && ir_shape(m, source.args[0]).bits &&
-        type_is_plain(m, ir_type(m, source.args[0]))) {
-        // GLSL changes the number of components only between certain types.
-        if (ir_shape(m, source.args[0]).components == type_shape(m, inst.type).components)
-            return hn_ir_emit(m, SpvOpBitcast, inst.type, source.args, 1);
-    }
-    // Most integer instructions can just as well give their result the other sign.
-    if (op_is_alu(source.op) && m->slots[value].uses == 1 && ignoring_sign(m, ref) == value &&
-        hn_result_sign_is_free(m, &source) && inst_effect(m, &source) == EFFECT_PURE)
-        return hn_ir_alu(m, source.op - OP_FIRST_ALU, inst.type, source.flags, source.args);
-    return NO_REF;
+    return rewritten || !sign_needs(inst->op).sign ? rewritten : hn_with_right_signs(m, ref);
 }
 
 static Ref simplify_chain(Module *m, Ref ref) {
     hn_merge_chain(m, ref);
-    const Inst inst = *ir_at(m, ref);
-    for (unsigned i = 1; i < inst.arg_count; i++) {
-        Ref index = ignoring_sign(m, inst.args[i]);
+    Inst *inst = ir_at(m, ref);
+    for (unsigned i = CHAIN_INDICES; i < inst->arg_count; i++) {
+        Ref index = ignoring_sign(m, inst->args[i]);
         // One constant for each index lets equal chains be seen as equal.
         bool is_small = ir_op(m, index) == SpvOpConstant && ir_shape(m, index).bits == 32 &&
                         const_bits(m, index) <= INT32_MAX;
@@ -129,17 +97,23 @@ static Ref simplify_chain(Module *m, Ref ref) {
             m->index_type = ir_type(m, index);
         if (is_small && ir_type(m, index) != m->index_type)
             index = hn_const_scalar(m, m->index_type, const_bits(m, index));
-        set_arg(m, &inst.args[i], index);
+        change_arg(m, inst, i, index);
     }
-    return inst.arg_count == 1 && ir_type(m, inst.args[0]) == inst.type ? inst.args[0] : NO_REF;
+    return !chain_depth(inst) && ir_type(m, chain_base(inst)) == inst->type ? chain_base(inst) : NO_REF;
 }
 
 static Ref simplify_select(Simplifier *s, const Inst *inst) {
-    const Ref *args = inst->args;
-    Ref condition = as_assumed(s, args[0]);
-    if (ir_op(s->m, condition) == SpvOpConstant)
-        return args[const_bits(s->m, condition) ? 1 : 2];
-    return args[1] == args[2] ? args[1] : NO_REF;
+    Ref condition = as_assumed(s, select_condition(inst));
+    if (is_scalar_constant(s->m, condition))
+        return const_bits(s->m, condition) ? select_if_true(inst) : select_if_false(inst);
+    return select_if_true(inst) == select_if_false(inst) ? select_if_true(inst) : NO_REF;
+}
+
+static Ref simplify_image(const Module *m, const Inst *inst) {
+    const Inst *pair = ir_at(m, only_source(inst));
+    return pair->op == SpvOpSampledImage && ir_type(m, sampled_image_image(pair)) == inst->type
+               ? sampled_image_image(pair)
+               : NO_REF;
 }
 
 static Ref simplify_value(Simplifier *s, Ref ref) {
@@ -150,14 +124,10 @@ static Ref simplify_value(Simplifier *s, Ref ref) {
     switch (inst->op) {
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain: return simplify_chain(m, ref);
-    case SpvOpBitcast: return simplify_bitcast(m, ref);
-    case SpvOpCopyObject: return inst->args[0];
+    case SpvOpBitcast: return hn_simplify_bitcast(m, ref);
+    case SpvOpCopyObject: return only_source(inst);
     case SpvOpSelect: return simplify_select(s, inst);
-    case SpvOpImage:
-        return ir_op(m, inst->args[0]) == SpvOpSampledImage &&
-                       ir_type(m, ir_arg(m, inst->args[0], 0)) == inst->type
-                   ? ir_arg(m, inst->args[0], 0)
-                   : NO_REF;
+    case SpvOpImage: return simplify_image(m, inst);
     case SpvOpCompositeConstruct: {
         Ref simpler = hn_simplify_composite(m, ref);
         return simpler || !s->o->options->rules ? simpler : apply_rules(s, ref);
@@ -167,8 +137,8 @@ static Ref simplify_value(Simplifier *s, Ref ref) {
 }
 
 static Ref earlier_equal(Simplifier *s, Ref ref) {
-    Ref *entry = hn_number(&s->numbering, &s->walk, ref);
-    if (*entry && is_in_scope(&s->walk, *entry))
+    Ref *entry = hn_number(&s->numbering, ref);
+    if (visible_entry(&s->numbering, entry))
         return *entry;
     *entry = ref;
     return NO_REF;
@@ -176,14 +146,14 @@ static Ref earlier_equal(Simplifier *s, Ref ref) {
 
 // Spells a plain copy as a load and a store, which other passes understand.
 static bool expand_copy(Module *m, Ref copy) {
-    const Inst inst = *ir_at(m, copy);
-    if (inst.literal_count || hn_space_of(m, inst.args[0]) == SPACE_COUNT ||
-        hn_space_of(m, inst.args[1]) == SPACE_COUNT)
+    const Inst *inst = ir_at(m, copy);
+    Ref target = copy_target(inst);
+    Ref source = copy_source(inst);
+    if (inst->literal_count || hn_space_of(m, target) == SPACE_COUNT ||
+        hn_space_of(m, source) == SPACE_COUNT || !type_is_plain(m, ir_pointee(m, target)) ||
+        ir_pointee(m, target) != ir_pointee(m, source))
         return false;
-    Ref type = type_pointee(m, ir_type(m, inst.args[0]));
-    if (!type_is_plain(m, type) || type != type_pointee(m, ir_type(m, inst.args[1])))
-        return false;
-    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(inst.args[0], hn_ir_emit(m, SpvOpLoad, type, &inst.args[1], 1)));
+    hn_ir_store(m, target, hn_ir_load(m, source));
     ir_remove(m, copy);
     return true;
 }
@@ -192,8 +162,8 @@ static bool expand_copy(Module *m, Ref copy) {
 static Ref visit_code(Simplifier *s, Ref ref) {
     Module *m = s->m;
     const Inst *inst = ir_at(m, ref);
-    m->slots[ref].a = s->walk.scope;
-    bool tracks_memory = is_enabled(s->o, PASS_MEMORY);
+    put_in_scope(&s->walk.scopes, ref);
+    bool tracks_memory = is_enabled(s->o, OPTION_MEMORY);
     if (inst->op == SpvOpStore)
         return tracks_memory ? hn_simplify_store(&s->memory, ref) : inst->next;
     Ref before = inst->prev;
@@ -218,39 +188,37 @@ static Ref visit_code(Simplifier *s, Ref ref) {
 
 static void swap_arms(Module *m, Ref head) {
     Ref end = head_end(m, head);
-    Ref first = ir_next(m, head);
+    Ref first = first_arm(m, head);
     Ref second = arm_next(m, first);
     Ref last = ir_prev(m, second);
-    ir_unlink(m, first, last);
-    ir_link_before(m, end, first, last);
+    ir_move_before(m, end, first, last);
     ir_literals(m, second)[LABEL_NEXT] = first;
     ir_literals(m, first)[LABEL_NEXT] = end;
 }
 
 static void simplify_if(Simplifier *s, Ref head) {
     Module *m = s->m;
-    Ref *condition = ir_at(m, head)->args;
-    if (ir_op(m, *condition) == OP_ALU(ALU_INOT)) {
-        set_arg(m, condition, ir_arg(m, *condition, 0));
+    const Inst *condition = ir_at(m, condition_of(m, head));
+    if (condition->op == OP_ALU(ALU_INOT)) {
+        ir_set_arg(m, ir_at(m, head), IF_CONDITION, only_source(condition));
         swap_arms(m, head);
     }
-    Ref known = as_assumed(s, *condition);
-    if (ir_op(m, known) == SpvOpConstant)
-        hn_ir_keep_only_arm(m, const_bits(m, known) ? ir_next(m, head) : arm_next(m, ir_next(m, head)));
+    Ref known = as_assumed(s, condition_of(m, head));
+    if (is_scalar_constant(m, known))
+        hn_ir_keep_only_arm(m, const_bits(m, known) ? first_arm(m, head) : else_arm(m, head));
 }
 
 static void simplify_switch(Module *m, Ref head) {
-    Ref selector = ignoring_sign(m, ir_arg(m, head, 0));
-    set_arg(m, ir_at(m, head)->args, selector);
+    Ref selector = ignoring_sign(m, switch_selector(ir_at(m, head)));
+    change_arg(m, ir_at(m, head), SWITCH_SELECTOR, selector);
     if (ir_op(m, selector) != SpvOpConstant)
         return;
     Ref taken = NO_REF;
     FOR_EACH_ARM (m, arm, head) {
-        const uint32_t *literals = ir_literals(m, arm);
-        if (literals[ARM_IS_DEFAULT] && !taken)
+        if (ir_literals(m, arm)[ARM_IS_DEFAULT] && !taken)
             taken = arm;
-        for (unsigned i = ARM_VALUES; i < ir_at(m, arm)->literal_count; i += 2)
-            if ((literals[i] | (uint64_t)literals[i + 1] << 32) == const_bits(m, selector))
+        for (unsigned i = 0; i < case_value_count(ir_at(m, arm)); i++)
+            if (case_value(ir_at(m, arm), i) == const_bits(m, selector))
                 taken = arm;
     }
     hn_ir_keep_only_arm(m, taken);
@@ -267,20 +235,35 @@ static Ref visit_control(Simplifier *s, Ref ref) {
     Ref next = hn_walk_control(&s->walk, ref);
     // If the second arm is hoisted its scope stays open, and so its assumption goes on holding.
     if (op == OP_ARM && ir_op(m, label_head(m, ref)) == OP_IF)
-        assume(s, ir_arg(m, label_head(m, ref), 0), ir_prev(m, ref) == label_head(m, ref));
+        assume(s, condition_of(m, label_head(m, ref)), ir_prev(m, ref) == label_head(m, ref));
     return next;
 }
 
-bool hn_simplify(Optimizer *o, Ref function) {
+static Outcome simplify(Optimizer *o, Ref function) {
     Module *m = o->m;
-    Simplifier s = {.o = o, .m = m, .walk.m = m};
-    s.memory = (Memory){.walk = &s.walk, .numbering = &s.numbering};
-    for (Ref ref = hn_walk_control(&s.walk, function); ref;) {
-        const Inst *inst = ir_at(m, ref);
+    Simplifier s = {.o = o, .m = m};
+    s.numbering = (Numbering){.m = m, .scopes = &s.walk.scopes};
+    s.memory = (Memory){.m = m, .numbering = &s.numbering};
+    TAKE_NOTES(m, s.memory.time);
+    map_take(m, &s.assumption_about);
+    for (Ref ref = hn_start_walk(&s.walk, m, function); ref;) {
+        Inst *inst = ir_at(m, ref);
         ir_resolve_args(m, inst);
         ref = op_is_control(inst->op) ? visit_control(&s, ref) : visit_code(&s, ref);
     }
-    for (uint32_t i = 0; i < s.assumptions.count; i++)
-        m->slots[s.assumptions.items[i].condition].copy = NO_REF;
-    return s.walk.changed;
+    hn_end_walk(&s.walk);
+
+    GIVE_BACK_NOTES(m, s.memory.time);
+    map_give_back(m, &s.assumption_about);
+    return s.walk.has_moved_code ? UNSETTLED : CHANGED;
 }
+
+const Pass hn_simplify_pass = {
+    .name = "simplify",
+    .on_function = simplify,
+    .option = OPTION_SIMPLIFY,
+    .when_disabled = &hn_tidy_pass,
+    .needs = HAS_NO_TEMPORARIES,
+    .ensures = IS_TIDY,
+    .keeps = HAS_NO_TEMPORARIES,
+};

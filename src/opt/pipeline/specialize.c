@@ -1,8 +1,13 @@
 // Gives specialisation constants their values. The declarations are added again in order, so that whatever is
-// computed from frozen constants folds, and types that have become equal merge.
-#include "opt/pipeline/simplify.h"
+// computed from frozen constants folds, and types that have become equal merge. The code that uses them is
+// left to the other passes.
+//
+//     %n = SpecConstant 4, SpecId 0              (with 0=16)
+//     %twice = SpecConstantOp IMul %n, 2     =>     32
+#include "opt/pipeline/pipeline.h"
 #include "opt/pipeline/spec_text.h"
 #include "opt/values/fold.h"
+#include "opt/values/values.h"
 
 static bool is_spec_constant(unsigned op) {
     return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
@@ -10,14 +15,15 @@ static bool is_spec_constant(unsigned op) {
 
 static unsigned width_of(const Module *m, Ref constant) {
     Ref type = ir_type(m, constant);
-    return ir_op(m, type) == SpvOpTypeInt || ir_op(m, type) == SpvOpTypeFloat ? ir_literals(m, type)[0] : 1;
+    return ir_op(m, type) == SpvOpTypeInt || ir_op(m, type) == SpvOpTypeFloat ? number_width(ir_at(m, type))
+                                                                              : 1;
 }
 
 static uint64_t default_value(const Module *m, Ref constant) {
     const Inst *inst = ir_at(m, constant);
     if (inst->op != SpvOpSpecConstant)
         return inst->op == SpvOpSpecConstantTrue;
-    return inst->args[0] | (inst->literal_count > 1 ? (uint64_t)inst->args[1] << 32 : 0);
+    return constant_low_word(inst) | (inst->literal_count > 1 ? (uint64_t)constant_high_word(inst) << 32 : 0);
 }
 
 static bool value_from_data(const Module *m, const hone_spec_info *info, Ref constant, uint32_t id,
@@ -58,17 +64,17 @@ static void set_default(Module *m, Ref constant, uint64_t value) {
     Shape shape = type_shape(m, inst->type);
     if (shape.base == BASE_INT)
         value = (uint64_t)sign_extended(value & width_mask(shape.bits), shape.bits);
-    inst->args[0] = (uint32_t)value;
+    inst_literals(inst)[CONSTANT_LOW_WORD] = (uint32_t)value;
     if (inst->literal_count > 1)
-        inst->args[1] = (uint32_t)(value >> 32);
+        inst_literals(inst)[CONSTANT_HIGH_WORD] = (uint32_t)(value >> 32);
 }
 
 static Ref freeze(Module *m, const hone_options *options, const SpecSettings *settings, Ref constant) {
-    const uint32_t *spec_id = hn_find_decoration(m, constant, SpvDecorationSpecId);
+    const uint32_t *spec_id = hn_get_decoration(m, constant, NO_MEMBER, SpvDecorationSpecId).operands;
     uint64_t value = 0;
-    bool is_given = spec_id && value_from_data(m, options->specialization, constant, spec_id[3], &value);
+    bool is_given = spec_id && value_from_data(m, options->specialization, constant, *spec_id, &value);
     if (spec_id && settings->count) {
-        SpecTarget target = {spec_id[3], hn_find_name(m, constant), ir_shape(m, constant),
+        SpecTarget target = {*spec_id, hn_find_name(m, constant), ir_shape(m, constant),
                              width_of(m, constant)};
         is_given |= hn_spec_setting_for(settings, target, &value);
     }
@@ -91,12 +97,14 @@ static Ref fold_operation(Module *m, const Inst *operation) {
     m->cursor = hn_ir_new(m, SpvOpNop, NO_REF, 0, 0);
     ir_at(m, m->cursor)->prev = m->cursor;
     const uint32_t *literals = inst_literals(operation);
-    Ref ref = hn_ir_emit_with(m, literals[0], operation->type, operation->args, operation->arg_count,
-                              literals + 1, operation->literal_count - 1U);
-    if (literals[0] == SpvOpExtInst || inst_effect(m, ir_at(m, ref)) == EFFECT_ANY || hn_ir_check(m, ref))
+    Ref ref = hn_ir_emit_with(m, spec_operation(operation), operation->type, operation->args,
+                              operation->arg_count, literals + 1, operation->literal_count - 1U);
+    if (spec_operation(operation) == SpvOpExtInst || inst_effect(m, ir_at(m, ref)) == EFFECT_ANY ||
+        hn_ir_check(m, ref))
         return NO_REF;
-    if (literals[0] == SpvOpSelect && ir_op(m, operation->args[0]) == SpvOpConstant)
-        return operation->args[const_bits(m, operation->args[0]) ? 1 : 2];
+    if (spec_operation(operation) == SpvOpSelect && ir_op(m, select_condition(operation)) == SpvOpConstant)
+        return const_bits(m, select_condition(operation)) ? select_if_true(operation)
+                                                          : select_if_false(operation);
     Ref value = hn_lift(m, ref) ? hn_fold_alu(m, ref) : hn_simplify_composite(m, ref);
     return ir_has(m, value, FLAG_GLOBAL) ? value : NO_REF;
 }
@@ -109,39 +117,43 @@ static void resolve(const Module *m, Inst *inst) {
 // Returns what takes the declaration's place, which is itself if it has been declared again.
 static Ref declare_again(Module *m, const hone_options *options, const SpecSettings *settings, Ref ref) {
     resolve(m, ir_at(m, ref));
-    const Inst inst = *ir_at(m, ref);
+    const Inst *inst = ir_at(m, ref);
+    uint32_t place = inst->place;
     Ref constant = NO_REF;
-    if (is_spec_constant(inst.op))
+    if (is_spec_constant(inst->op))
         constant = freeze(m, options, settings, ref);
-    else if (inst.op == SpvOpSpecConstantOp && has_constant_operands(m, &inst))
-        constant = fold_operation(m, &inst);
-    else if (inst.op == SpvOpSpecConstantComposite && has_constant_operands(m, &inst))
+    else if (inst->op == SpvOpSpecConstantOp && has_constant_operands(m, inst))
+        constant = fold_operation(m, inst);
+    else if (inst->op == SpvOpSpecConstantComposite && has_constant_operands(m, inst))
         ir_at(m, ref)->op = SpvOpConstantComposite;
     if (constant)
         return constant;
-    if (!(inst.flags & FLAG_PINNED))
+    if (!(inst->flags & FLAG_PINNED))
         return hn_ir_intern_made(m, ref);
     hn_ir_declare(m, ref);
-    ir_at(m, ref)->place = inst.place;
+    ir_at(m, ref)->place = place;
     return ref;
 }
 
 // An element that an array no longer has can be named only by code that does not run.
 static void forget_lost_elements(Module *m, Ref function) {
     FOR_EACH_INST (m, ref, function) {
-        const Inst inst = *ir_at(m, ref);
-        ir_resolve_args(m, &inst);
-        bool takes_apart = inst.op == SpvOpCompositeExtract || inst.op == SpvOpCompositeInsert;
-        if ((takes_apart || inst.op == SpvOpCompositeConstruct) && hn_ir_check(m, ref)) {
+        Inst *inst = ir_at(m, ref);
+        ir_resolve_args(m, inst);
+        bool takes_apart = inst->op == SpvOpCompositeExtract || inst->op == SpvOpCompositeInsert;
+        if ((takes_apart || inst->op == SpvOpCompositeConstruct) && hn_ir_check(m, ref)) {
             if (!takes_apart)
                 hn_fail(m->arena.failure, HONE_ERROR_USAGE,
                         "these specialisation constants leave an array with the wrong number of elements");
-            hn_ir_replace(m, ref, inst.op == SpvOpCompositeInsert ? inst.args[1] : hn_undef(m, inst.type));
+            hn_ir_replace(
+                m, ref, inst->op == SpvOpCompositeInsert ? insert_composite(inst) : hn_undef(m, inst->type));
         }
     }
 }
 
-void hn_specialize(Module *m, const hone_options *options) {
+static void specialize(Optimizer *o) {
+    Module *m = o->m;
+    const hone_options *options = o->options;
     SpecSettings settings = hn_parse_spec_settings(&m->scratch, options->spec_text);
     Words globals = hn_ir_take_globals(m);
     Words open_arrays = {0};
@@ -166,3 +178,9 @@ void hn_specialize(Module *m, const hone_options *options) {
     m->index_type = NO_REF;
     m->is_specialized = true;
 }
+
+const Pass hn_specialize_pass = {
+    .name = "specialize",
+    .on_module = specialize,
+    .keeps = HAS_NO_TEMPORARIES | IS_TIDY,
+};

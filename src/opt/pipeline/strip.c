@@ -1,6 +1,6 @@
 // Removes debug information, or whatever is non-semantic. Strings and constants that only those used are then
 // left out by the writer.
-#include "opt/passes.h"
+#include "opt/pipeline/pipeline.h"
 
 typedef struct Stripper {
     Module *m;
@@ -28,40 +28,24 @@ static bool strips_inst(const Stripper *s, Ref ref) {
     case SpvOpExtension: return strips_extension(s, ir_string(s->m, ref));
     case SpvOpExtInstImport: return strips_set(s, ref);
     case SpvOpExtInst:
-    case OPCODE_EXT_INST_WITH_FORWARD_REFS: return strips_set(s, inst->args[0]);
+    case OPCODE_EXT_INST_WITH_FORWARD_REFS: return strips_set(s, ext_inst_set(inst));
     default: return op_is_debug(inst->op);
     }
 }
 
-static bool strips_annotation(const Stripper *s, const uint32_t *words) {
-    unsigned op = words[0] & SpvOpCodeMask;
-    if (op == SpvOpName || op == SpvOpMemberName)
-        return s->debug;
-    if (op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate)
-        return false;
-    uint32_t decoration =
-        words[op == SpvOpDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ? 2 : 3];
-    return s->non_semantic &&
-           (decoration == SpvDecorationUserSemantic || decoration == SpvDecorationUserTypeGOOGLE ||
-            decoration == SpvDecorationCounterBuffer);
+static bool strips_annotation(const uint32_t *words, const void *context) {
+    const Stripper *s = context;
+    if (annotation_kind(words) != ANNOTATION_DECORATION)
+        return annotation_kind(words) == ANNOTATION_NAME && s->debug;
+    uint32_t kind = parse_decoration(words).kind;
+    return s->non_semantic && (kind == SpvDecorationUserSemantic || kind == SpvDecorationUserTypeGOOGLE ||
+                               kind == SpvDecorationCounterBuffer);
 }
 
-static void strip_annotations(const Stripper *s) {
-    Module *m = s->m;
-    for (uint32_t i = 0; i < m->first_annotation.count; i++) {
-        for (uint32_t *link = &m->first_annotation.items[i]; *link;) {
-            Annotation *annotation = &m->annotations.items[*link];
-            if (strips_annotation(s, annotation->words))
-                *link = annotation->next;
-            else
-                link = &annotation->next;
-        }
-    }
-}
-
-void hn_strip(Module *m, uint32_t flags) {
-    Stripper s = {m, flags & HONE_STRIP_DEBUG, flags & HONE_STRIP_NONSEMANTIC};
-    strip_annotations(&s);
+static void strip(Optimizer *o) {
+    Module *m = o->m;
+    Stripper s = {m, o->options->flags & HONE_STRIP_DEBUG, o->options->flags & HONE_STRIP_NONSEMANTIC};
+    hn_drop_annotations(m, strips_annotation, &s);
     for (Place *place = m->places.items; place < m->places.items + m->places.count; place++)
         *place = (Place){.line = s.debug ? NO_REF : place->line};
     uint32_t count = 0;
@@ -74,3 +58,5 @@ void hn_strip(Module *m, uint32_t flags) {
             if (strips_inst(&s, ref))
                 ir_unlink(m, ref, ref);
 }
+
+const Pass hn_strip_pass = {.name = "strip", .on_module = strip, .keeps = HAS_NO_TEMPORARIES | IS_TIDY};

@@ -20,7 +20,7 @@ static __attribute__((noinline)) Ref look_through(const Module *m, Ref value) {
     value = ir_resolve(m, value);
     if (ir_op(m, value) != SpvOpBitcast)
         return value;
-    Ref source = ir_resolve(m, ir_arg(m, value, 0));
+    Ref source = ir_resolve(m, only_source(ir_at(m, value)));
     return ir_shape(m, source).bits == ir_shape(m, value).bits ? source : value;
 }
 
@@ -57,9 +57,9 @@ static inline Ref splat_of(const Module *m, Ref value) {
     if (inst->op != SpvOpConstantComposite)
         return inst->op == SpvOpConstant ? value : NO_REF;
     for (unsigned i = 1; i < inst->arg_count; i++)
-        if (inst->args[i] != inst->args[0])
+        if (inst->args[i] != first_member(inst))
             return NO_REF;
-    return ir_op(m, inst->args[0]) == SpvOpConstant ? inst->args[0] : NO_REF;
+    return ir_op(m, first_member(inst)) == SpvOpConstant ? first_member(inst) : NO_REF;
 }
 
 static bool is_constant(const Module *m, Ref value) {
@@ -149,7 +149,7 @@ static inline bool matches_shape(Matcher *matcher, const MatchTerm *term, unsign
 }
 
 static inline bool matches_hints(const Module *m, const MatchTerm *term, Ref value) {
-    return !((term->flags & TERM_ONCE) && m->slots && m->slots[value].uses > 1) &&
+    return !((term->flags & TERM_ONCE) && ir_uses(m, value) > 1) &&
            !((term->flags & TERM_VARYING) && opcode_key(m, value) == KEY_CONSTANT);
 }
 
@@ -172,7 +172,7 @@ static bool asks_about_nan(const Module *m, const Inst *inst) {
     case ALU_FISFINITE:
     case ALU_FISNORMAL: return true;
     case ALU_FEQ:
-    case ALU_FNEU: return source_of(m, inst->args[0]) == source_of(m, inst->args[1]);
+    case ALU_FNEU: return source_of(m, left_source(inst)) == source_of(m, right_source(inst));
     default: return false;
     }
 }

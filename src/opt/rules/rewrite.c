@@ -12,7 +12,7 @@
 enum { MAX_CHAIN = 1024, MAX_SUSPECTS = 8 };
 
 typedef struct Chain {
-    Ref first_made; // its instructions are from here on, and have this in their slots' `b`
+    Ref first_made, end_made; // its instructions lie between these
     unsigned length, user_rewrites;
     unsigned suspect_count;
     struct {
@@ -37,7 +37,7 @@ static const MatchTable *user_table(const hone_rules *rules, const char *pass) {
 
 static Rewriter *new_rewriter(Module *m, Purpose purpose, const MatchTable *user, const MatchTable *builtin,
                               const hone_options *options) {
-    hn_ir_need_slots(m);
+
     Rewriter *rewriter = ARENA_RAW(&m->scratch, Rewriter, 1);
     rewriter->user = user;
     rewriter->builtin = builtin;
@@ -83,8 +83,7 @@ static _Noreturn void fail_to_stop(Module *m, const Chain *chain) {
 }
 
 static bool continues_chain(const Rewriter *rewriter, Ref ref) {
-    return ref >= rewriter->chain.first_made &&
-           rewriter->matcher.m->slots[ref].b == rewriter->chain.first_made;
+    return ref >= rewriter->chain.first_made && ref < rewriter->chain.end_made;
 }
 
 static Ref fire(Rewriter *rewriter, Ref ref) {
@@ -111,10 +110,9 @@ static Ref fire(Rewriter *rewriter, Ref ref) {
     if (rewriter->options && rewriter->options->on_rewrite)
         rewriter->options->on_rewrite(rewriter->options->user, strings + rule->file, rule->line,
                                       strings + rule->text);
-    Ref made = m->inst_count;
+
     Ref result = hn_build_replacement(matcher);
-    for (; made < m->inst_count; made++)
-        m->slots[made].b = chain->first_made;
+    chain->end_made = m->inst_count;
     return result;
 }
 

@@ -13,7 +13,7 @@ Rewriter *hn_simplify_rewriter(Module *m, const hone_options *options);
 // Tries the rules on an instruction whose operands are resolved and already simplified. If one fires,
 // the new instructions are put before `ref`, and the result, which has `ref`'s type, is returned; the sweep
 // then replaces `ref` and visits the new instructions, which folds and numbers them. Otherwise NO_REF.
-// The rewriter bounds the rewrites that can follow from one instruction. It may use the slots' `b`.
+// The rewriter bounds the rewrites that can follow from one instruction.
 Ref hn_rewrite(Rewriter *rewriter, Ref ref);
 
 // Runs the passes of options->rules that are not `simplify`, such as a target's lowering, in order.

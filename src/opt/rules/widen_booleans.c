@@ -43,14 +43,14 @@ static bool moves_only_booleans(const Module *m, Ref ref) {
     bool moves = op == SpvOpCompositeConstruct || op == SpvOpCompositeExtract || op == SpvOpCompositeInsert ||
                  op == SpvOpVectorShuffle || op == SpvOpVectorExtractDynamic ||
                  op == SpvOpVectorInsertDynamic;
-    return moves && is_narrow(m, ref) && is_narrow(m, ir_arg(m, ref, 0));
+    return moves && is_narrow(m, ref) && is_narrow(m, *ir_at(m, ref)->args);
 }
 
 static Ref widen_move(Module *m, Ref ref) {
     widen_operands(m, ref, ref);
-    Inst old = *ir_at(m, ref);
-    Ref wide = hn_ir_emit_with(m, old.op, type_like(m, ref, 32), old.args, old.arg_count, inst_literals(&old),
-                               old.literal_count);
+    const Inst *old = ir_at(m, ref);
+    Ref wide = hn_ir_emit_with(m, old->op, type_like(m, ref, 32), old->args, old->arg_count,
+                               inst_literals(old), old->literal_count);
     Ref narrow = convert(m, wide, 1);
     hn_ir_replace(m, ref, narrow);
     return narrow;

@@ -1,9 +1,16 @@
-// Structs, arrays and matrices that are taken apart and put together again. Vectors are in
-// opt/values/vectors.c.
+// Structs, arrays and matrices that are taken apart and put together again. An extract is followed back
+// through the instructions that made its composite, to the value that the member came from. A construct of
+// another value's members is that value, and a run of inserts that sets every member is one construct. Each
+// search takes a bounded number of steps. Whole vectors are in vectors.c.
+//
+//     %s = CompositeConstruct %a, %b
+//     %t = CompositeInsert %c, %s 0
+//     %r = CompositeExtract %t 1         =>     %b
 #include "opt/analysis/stand_in.h"
-#include "opt/pipeline/simplify.h"
+#include "opt/values/values.h"
 
 enum { MAX_STEPS = 64, MAX_PATH = 16, MAX_REBUILT = 16 };
+enum { COLUMN, ROW }; // the path to an element of a matrix
 
 // A member of a value, some levels down.
 typedef struct Part {
@@ -22,13 +29,13 @@ static bool look_through_insert(Part *part, const Inst *insert) {
     const uint32_t *indices = inst_literals(insert);
     for (unsigned i = 0; i < MIN(part->depth, insert->literal_count); i++) {
         if (indices[i] != part->path[i]) {
-            part->whole = insert->args[1];
+            part->whole = insert_composite(insert);
             return true;
         }
     }
     if (insert->literal_count > part->depth)
         return false;
-    descend(part, insert->args[0], insert->literal_count);
+    descend(part, insert_object(insert), insert->literal_count);
     return true;
 }
 
@@ -36,22 +43,22 @@ static bool look_through_vector(const Module *m, Part *part, const Inst *constru
     for (unsigned i = 0; i < construct->arg_count; i++) {
         Ref member = construct->args[i];
         uint32_t length = hn_type_length(m, ir_type(m, member));
-        if (part->path[0] < MAX(length, 1)) {
+        if (*part->path < MAX(length, 1)) {
             descend(part, member, length ? 0 : 1);
             return true;
         }
-        part->path[0] -= MAX(length, 1);
+        *part->path -= MAX(length, 1);
     }
     return false;
 }
 
 static bool look_through_shuffle(const Module *m, Part *part, const Inst *shuffle) {
-    uint32_t lane = inst_literals(shuffle)[part->path[0]];
-    uint32_t first_length = hn_type_length(m, ir_type(m, shuffle->args[0]));
-    if (lane == UINT32_MAX || !first_length || !hn_type_length(m, ir_type(m, shuffle->args[1])))
+    uint32_t lane = inst_literals(shuffle)[*part->path];
+    uint32_t first_length = hn_type_length(m, ir_type(m, shuffle_first(shuffle)));
+    if (lane == UNDEFINED_LANE || !first_length || !hn_type_length(m, ir_type(m, shuffle_second(shuffle))))
         return false;
-    part->whole = shuffle->args[lane >= first_length];
-    part->path[0] = lane >= first_length ? lane - first_length : lane;
+    part->whole = lane < first_length ? shuffle_first(shuffle) : shuffle_second(shuffle);
+    *part->path = lane >= first_length ? lane - first_length : lane;
     return true;
 }
 
@@ -66,14 +73,14 @@ static bool look_back(const Module *m, Part *part, Ref type) {
     case SpvOpCompositeConstruct:
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
-        if (inst->flags & FLAG_PINNED && part->path[0] < inst->arg_count &&
-            !hn_may_use_member(m, part->whole, inst->args[part->path[0]]))
+        if (inst->flags & FLAG_PINNED && *part->path < inst->arg_count &&
+            !hn_may_use_member(m, part->whole, inst->args[*part->path]))
             return false;
         if (ir_op(m, inst->type) == SpvOpTypeVector)
             return look_through_vector(m, part, inst);
-        if (part->path[0] >= inst->arg_count)
+        if (*part->path >= inst->arg_count)
             return false;
-        descend(part, inst->args[part->path[0]], 1);
+        descend(part, inst->args[*part->path], 1);
         return true;
     case SpvOpCompositeExtract:
         if (part->depth + inst->literal_count > MAX_PATH)
@@ -81,17 +88,17 @@ static bool look_back(const Module *m, Part *part, Ref type) {
         memmove(part->path + inst->literal_count, part->path, part->depth * sizeof *part->path);
         memcpy(part->path, inst_literals(inst), inst->literal_count * sizeof *part->path);
         part->depth += inst->literal_count;
-        part->whole = inst->args[0];
+        part->whole = extract_composite(inst);
         return true;
     case SpvOpCopyLogical:
         if (ir_op(m, type) == SpvOpTypeStruct || ir_op(m, type) == SpvOpTypeArray)
             return false;
-        part->whole = inst->args[0];
+        part->whole = only_source(inst);
         return true;
     case SpvOpTranspose:
         if (part->depth != 2)
             return false;
-        *part = (Part){inst->args[0], 2, {part->path[1], part->path[0]}};
+        *part = (Part){only_source(inst), 2, {[COLUMN] = part->path[ROW], [ROW] = part->path[COLUMN]}};
         return true;
     default: return false;
     }
@@ -117,24 +124,24 @@ static Ref emit_part(Module *m, const Part *part, Ref type) {
 }
 
 static Ref simplify_extract(Module *m, const Inst *inst) {
-    unsigned source_op = ir_op(m, inst->args[0]);
+    unsigned source_op = ir_op(m, extract_composite(inst));
     if (inst->literal_count > MAX_PATH || op_is_alu(source_op) || source_op == SpvOpLoad)
         return NO_REF;
-    Part part = {.whole = inst->args[0], .depth = inst->literal_count};
+    Part part = {.whole = extract_composite(inst), .depth = inst->literal_count};
     for (unsigned i = 0; i < part.depth; i++)
         part.path[i] = inst_literals(inst)[i];
     for (unsigned step = 0; step < MAX_STEPS && part.depth; step++) {
         // Components stay those of their vector, where opt/values/vectors.c can see them.
         const Inst *whole = ir_at(m, part.whole);
         if (whole->op == SpvOpCompositeExtract && type_shape(m, whole->type).bits &&
-            m->slots[part.whole].uses > 1)
+            ir_uses(m, part.whole) > 1)
             break;
         if (!look_back(m, &part, inst->type))
             break;
     }
     unsigned op = ir_op(m, part.whole);
     bool is_known = (op == SpvOpUndef || op == SpvOpConstantNull) && type_is_plain(m, inst->type);
-    if ((part.whole == inst->args[0] && !is_known) || !part_has_type(m, &part, inst->type))
+    if ((part.whole == extract_composite(inst) && !is_known) || !part_has_type(m, &part, inst->type))
         return NO_REF;
     if (part.depth && !type_is_plain(m, inst->type) && (op == SpvOpUndef || op == SpvOpConstantNull))
         return NO_REF;
@@ -143,14 +150,14 @@ static Ref simplify_extract(Module *m, const Inst *inst) {
 
 // If the members are those of one value, in order: that value.
 static Ref find_original(Module *m, const Inst *construct) {
-    const Inst *first = ir_at(m, construct->args[0]);
+    const Inst *first = ir_at(m, first_member(construct));
     if (first->op != SpvOpCompositeExtract || first->literal_count > MAX_PATH)
         return NO_REF;
-    Part part = {.whole = first->args[0], .depth = first->literal_count - 1U};
+    Part part = {.whole = extract_composite(first), .depth = first->literal_count - 1U};
     memcpy(part.path, inst_literals(first), part.depth * sizeof *part.path);
     for (unsigned i = 0; i < construct->arg_count; i++) {
         const Inst *member = ir_at(m, construct->args[i]);
-        if (member->op != SpvOpCompositeExtract || member->args[0] != part.whole ||
+        if (member->op != SpvOpCompositeExtract || extract_composite(member) != part.whole ||
             member->literal_count != part.depth + 1 || inst_literals(member)[part.depth] != i ||
             memcmp(inst_literals(member), part.path, part.depth * sizeof *part.path) != 0)
             return NO_REF;
@@ -173,38 +180,39 @@ static Ref build_aggregate(Module *m, Ref type, const Ref *members, unsigned cou
 }
 
 static Ref simplify_construct(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    if (!inst.arg_count || !type_is_plain(m, inst.type) || hn_type_length(m, inst.type) == 0)
+    const Inst *inst = ir_at(m, ref);
+    if (!inst->arg_count || !type_is_plain(m, inst->type) || hn_type_length(m, inst->type) == 0)
         return NO_REF;
-    Ref original = find_original(m, &inst);
-    if (!original && ir_op(m, inst.type) == SpvOpTypeMatrix)
+    Ref original = find_original(m, inst);
+    if (!original && ir_op(m, inst->type) == SpvOpTypeMatrix)
         original = hn_find_transpose(m, ref);
     if (original)
         return original;
-    return type_shape(m, inst.type).bits ? hn_simplify_vector(m, ref)
-                                         : build_aggregate(m, inst.type, inst.args, inst.arg_count, false);
+    return type_shape(m, inst->type).bits
+               ? hn_simplify_vector(m, ref)
+               : build_aggregate(m, inst->type, inst->args, inst->arg_count, false);
 }
 
 static Ref simplify_insert(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    if (!type_is_plain(m, inst.type))
+    const Inst *inst = ir_at(m, ref);
+    if (!type_is_plain(m, inst->type))
         return NO_REF;
-    if (type_shape(m, inst.type).bits)
+    if (type_shape(m, inst->type).bits)
         return hn_simplify_vector(m, ref);
-    uint32_t length = hn_type_length(m, inst.type);
+    uint32_t length = hn_type_length(m, inst->type);
     if (!length || length > MAX_REBUILT)
         return NO_REF;
     // A run of inserts that sets every member, or that starts from known members, is one construct.
     Ref members[MAX_REBUILT] = {NO_REF};
     unsigned known = 0;
-    const Inst *base = &inst;
+    const Inst *base = inst;
     for (unsigned step = 0; step < MAX_STEPS && known < length && base->op == SpvOpCompositeInsert; step++) {
-        uint32_t index = inst_literals(base)[0];
+        uint32_t index = path_start(base);
         if (base->literal_count > 1 || index >= length)
             return NO_REF;
         known += !members[index];
-        members[index] = members[index] ? members[index] : base->args[0];
-        base = ir_at(m, base->args[1]);
+        members[index] = members[index] ? members[index] : insert_object(base);
+        base = ir_at(m, insert_composite(base));
     }
     bool has_members = (base->op == SpvOpCompositeConstruct || base->op == SpvOpConstantComposite) &&
                        base->arg_count == length;
@@ -212,42 +220,44 @@ static Ref simplify_insert(Module *m, Ref ref) {
         return NO_REF;
     for (unsigned i = 0; i < length; i++)
         members[i] = members[i] ? members[i] : base->args[i];
-    return build_aggregate(m, inst.type, members, length, true);
+    return build_aggregate(m, inst->type, members, length, true);
 }
 
 static Ref simplify_dynamic_lane(Module *m, const Inst *inst) {
-    Ref index = inst->args[inst->arg_count - 1];
+    Ref index = dynamic_index(inst);
     if (ir_op(m, index) != SpvOpConstant ||
-        const_bits(m, index) >= hn_type_length(m, ir_type(m, inst->args[0])))
+        const_bits(m, index) >= hn_type_length(m, ir_type(m, dynamic_vector(inst))))
         return NO_REF;
     uint32_t lane = (uint32_t)const_bits(m, index);
     if (inst->op == SpvOpVectorExtractDynamic)
-        return hn_ir_extract(m, inst->args[0], lane);
-    return hn_ir_emit_with(m, SpvOpCompositeInsert, inst->type, REFS(inst->args[1], inst->args[0]), &lane, 1);
+        return hn_ir_extract(m, dynamic_vector(inst), lane);
+    return hn_ir_emit_with(m, SpvOpCompositeInsert, inst->type,
+                           REFS(inserted_component(inst), dynamic_vector(inst)), &lane, 1);
 }
 
 // OpCopyLogical and OpTranspose, each of which undoes itself.
 static Ref simplify_conversion(const Module *m, const Inst *inst) {
-    const Inst *source = ir_at(m, inst->args[0]);
-    return source->op == inst->op && ir_type(m, source->args[0]) == inst->type ? source->args[0] : NO_REF;
+    const Inst *source = ir_at(m, only_source(inst));
+    return source->op == inst->op && ir_type(m, only_source(source)) == inst->type ? only_source(source)
+                                                                                   : NO_REF;
 }
 
 Ref hn_simplify_composite(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    switch (inst.op) {
-    case SpvOpCompositeExtract: return simplify_extract(m, &inst);
+    const Inst *inst = ir_at(m, ref);
+    switch (inst->op) {
+    case SpvOpCompositeExtract: return simplify_extract(m, inst);
     case SpvOpCompositeConstruct: return simplify_construct(m, ref);
     case SpvOpCompositeInsert: return simplify_insert(m, ref);
     case SpvOpVectorShuffle:
-        return type_is_plain(m, inst.type) && type_shape(m, inst.type).bits ? hn_simplify_vector(m, ref)
-                                                                            : NO_REF;
+        return type_is_plain(m, inst->type) && type_shape(m, inst->type).bits ? hn_simplify_vector(m, ref)
+                                                                              : NO_REF;
     case SpvOpVectorExtractDynamic:
-    case SpvOpVectorInsertDynamic: return simplify_dynamic_lane(m, &inst);
+    case SpvOpVectorInsertDynamic: return simplify_dynamic_lane(m, inst);
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesVector:
     case SpvOpMatrixTimesMatrix: return hn_simplify_product(m, ref);
     case SpvOpCopyLogical:
-    case SpvOpTranspose: return simplify_conversion(m, &inst);
+    case SpvOpTranspose: return simplify_conversion(m, inst);
     default: return NO_REF;
     }
 }

@@ -1,4 +1,5 @@
-// Constant folding on the IR.
+// Constant folding on the IR. The arithmetic is the opcode table's; this adds the module's float controls,
+// and declines where opt/analysis/stand_in.h says that a constant would not do.
 #ifndef HONE_OPT_FOLD_H
 #define HONE_OPT_FOLD_H
 

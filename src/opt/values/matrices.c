@@ -1,6 +1,9 @@
 // Transposes. Slang and DXC spell one out element by element wherever a matrix's layout differs from their
 // own; once it is seen for what it is, a product can usually do without it.
-#include "opt/pipeline/simplify.h"
+//
+//     %t = Transpose %m
+//     %r = VectorTimesMatrix %v, %t     =>     %r = MatrixTimesVector %m, %v
+#include "opt/values/values.h"
 
 enum { MAX_SIDE = 4 };
 
@@ -9,14 +12,14 @@ static bool is_matrix(const Module *m, Ref value) {
 }
 
 static Ref transposed_type(Module *m, Ref type) {
-    Shape column = type_shape(m, ir_arg(m, type, 0));
+    Shape column = type_shape(m, type_element(m, type));
     Ref row = hn_type_numeric(m, column.base, column.bits, hn_type_length(m, type));
     return hn_ir_intern(m, SpvOpTypeMatrix, NO_REF, &row, 1, REFS(column.components));
 }
 
 // The type of what the extract's indices but the last lead to.
 static Ref container_type(const Module *m, const Inst *extract) {
-    Ref type = ir_type(m, extract->args[0]);
+    Ref type = ir_type(m, extract_composite(extract));
     for (unsigned i = 0; i + 1 < extract->literal_count; i++)
         type = hn_type_member(m, type, inst_literals(extract)[i]);
     return type;
@@ -24,7 +27,7 @@ static Ref container_type(const Module *m, const Inst *extract) {
 
 // Whether the elements of this row are the first components of one vector.
 static bool row_is_a_vector(const Module *m, const Inst *matrix, unsigned row) {
-    const Inst *first = ir_at(m, ir_arg(m, matrix->args[0], row));
+    const Inst *first = ir_at(m, ir_arg(m, first_member(matrix), row));
     for (unsigned column = 0; column < matrix->arg_count; column++) {
         const Inst *element = ir_at(m, ir_arg(m, matrix->args[column], row));
         if (element->op != SpvOpCompositeExtract || element->literal_count != first->literal_count ||
@@ -37,62 +40,63 @@ static bool row_is_a_vector(const Module *m, const Inst *matrix, unsigned row) {
 
 static Ref emit_row(Module *m, Ref first_element, Ref type) {
     static const uint32_t in_order[MAX_SIDE] = {0, 1, 2, 3};
-    const Inst element = *ir_at(m, first_element);
-    Ref vector = element.args[0];
-    if (element.literal_count > 1)
-        vector = hn_ir_emit_with(m, SpvOpCompositeExtract, container_type(m, &element), &vector, 1,
-                                 inst_literals(&element), element.literal_count - 1U);
+    const Inst *element = ir_at(m, first_element);
+    Ref vector = extract_composite(element);
+    if (element->literal_count > 1)
+        vector = hn_ir_emit_with(m, SpvOpCompositeExtract, container_type(m, element), &vector, 1,
+                                 inst_literals(element), element->literal_count - 1U);
     return hn_ir_emit_with(m, SpvOpVectorShuffle, type, REFS(vector, vector), in_order,
                            hn_type_length(m, type));
 }
 
 Ref hn_find_transpose(Module *m, Ref construct) {
-    const Inst matrix = *ir_at(m, construct);
-    unsigned row_count = type_shape(m, ir_arg(m, matrix.type, 0)).components;
+    const Inst *matrix = ir_at(m, construct);
+    unsigned row_count = type_shape(m, type_element(m, matrix->type)).components;
     if (row_count < 2 || row_count > MAX_SIDE)
         return NO_REF;
-    for (unsigned column = 0; column < matrix.arg_count; column++)
-        if (ir_op(m, matrix.args[column]) != SpvOpCompositeConstruct ||
-            ir_at(m, matrix.args[column])->arg_count != row_count)
+    for (unsigned column = 0; column < matrix->arg_count; column++)
+        if (ir_op(m, matrix->args[column]) != SpvOpCompositeConstruct ||
+            ir_at(m, matrix->args[column])->arg_count != row_count)
             return NO_REF;
     for (unsigned row = 0; row < row_count; row++)
-        if (!row_is_a_vector(m, &matrix, row))
+        if (!row_is_a_vector(m, matrix, row))
             return NO_REF;
-    Ref type = transposed_type(m, matrix.type);
+    Ref type = transposed_type(m, matrix->type);
     Ref rows[MAX_SIDE];
     for (unsigned row = 0; row < row_count; row++)
-        rows[row] = emit_row(m, ir_arg(m, matrix.args[0], row), ir_arg(m, type, 0));
-    return hn_ir_emit(m, SpvOpTranspose, matrix.type,
+        rows[row] = emit_row(m, ir_arg(m, first_member(matrix), row), type_element(m, type));
+    return hn_ir_emit(m, SpvOpTranspose, matrix->type,
                       REFS(hn_ir_emit(m, SpvOpCompositeConstruct, type, rows, row_count)));
 }
 
 static Ref transposed(const Module *m, Ref value) {
-    return ir_op(m, value) == SpvOpTranspose && is_matrix(m, ir_arg(m, value, 0)) ? ir_arg(m, value, 0)
-                                                                                  : NO_REF;
+    return ir_op(m, value) == SpvOpTranspose && is_matrix(m, only_source(ir_at(m, value)))
+               ? only_source(ir_at(m, value))
+               : NO_REF;
 }
 
 static Ref emit_product(Module *m, unsigned op, Ref type, Ref left, Ref right, unsigned flags) {
     Ref product = hn_ir_emit(m, op, type, REFS(left, right));
-    ir_at(m, product)->flags = (uint16_t)flags;
+    ir_at(m, product)->flags = flags;
     return product;
 }
 
 Ref hn_simplify_product(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    Ref left = transposed(m, inst.args[0]);
-    Ref right = transposed(m, inst.args[1]);
+    const Inst *inst = ir_at(m, ref);
+    Ref left = transposed(m, left_source(inst));
+    Ref right = transposed(m, right_source(inst));
     // The same products are summed, but a driver may sum them in another order.
     bool may_reorder =
-        hn_default_permissions(m, ref) & ~m->floats.withheld & FLAG_REASSOC && !(inst.flags & FLAG_PRECISE);
+        hn_default_permissions(m, ref) & ~m->floats.withheld & FLAG_REASSOC && !(inst->flags & FLAG_PRECISE);
     if (!may_reorder)
         return NO_REF;
-    if (inst.op == SpvOpVectorTimesMatrix && right)
-        return emit_product(m, SpvOpMatrixTimesVector, inst.type, right, inst.args[0], inst.flags);
-    if (inst.op == SpvOpMatrixTimesVector && left)
-        return emit_product(m, SpvOpVectorTimesMatrix, inst.type, inst.args[1], left, inst.flags);
-    if (inst.op != SpvOpMatrixTimesMatrix || !left || !right || !is_matrix(m, ref) ||
-        !type_is_plain(m, inst.type))
+    if (inst->op == SpvOpVectorTimesMatrix && right)
+        return emit_product(m, SpvOpMatrixTimesVector, inst->type, right, left_source(inst), inst->flags);
+    if (inst->op == SpvOpMatrixTimesVector && left)
+        return emit_product(m, SpvOpVectorTimesMatrix, inst->type, right_source(inst), left, inst->flags);
+    if (inst->op != SpvOpMatrixTimesMatrix || !left || !right || !is_matrix(m, ref) ||
+        !type_is_plain(m, inst->type))
         return NO_REF;
-    Ref product = emit_product(m, inst.op, transposed_type(m, inst.type), right, left, inst.flags);
-    return hn_ir_emit(m, SpvOpTranspose, inst.type, &product, 1);
+    Ref product = emit_product(m, inst->op, transposed_type(m, inst->type), right, left, inst->flags);
+    return hn_ir_emit(m, SpvOpTranspose, inst->type, &product, 1);
 }

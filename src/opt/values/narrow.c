@@ -1,77 +1,90 @@
-// Dead components. A backward walk finds which components of each vector are ever read; an insert, construct
-// or shuffle then stops asking for the operands that only feed the others.
+// Dead components. A backward walk finds which components of each vector are ever read. An insert, a
+// construct or a shuffle then stops asking for the operands that feed only the others, and `prune` removes
+// those.
 //
-// A vector's slot `b` is the set of its components that are read.
-#include "opt/passes.h"
+//     %w = fmul %a, %b
+//     %v = CompositeInsert %w, %u 3
+//     %x = CompositeExtract %v 0        =>     %x = CompositeExtract %u 0
+//
+// A loop's phis are taken to need every component, so one walk is enough.
+#include "opt/values/values.h"
 
 enum { ALL_LANES = 0xFFFF };
+
+typedef struct Narrower {
+    Module *m;
+    RefMap read; // of each vector, the set of its components that some later instruction reads
+} Narrower;
 
 static bool is_vector(const Module *m, Ref value) {
     return ir_shape(m, value).components > 1;
 }
 
-static void demand(Module *m, Ref value, unsigned lanes) {
-    m->slots[value].b |= lanes;
+static void demand(Narrower *n, Ref value, unsigned lanes) {
+    map_set(&n->read, value, map_get(&n->read, value) | lanes);
 }
 
-static bool narrow_insert(Module *m, Ref ref, unsigned read) {
-    Ref base = ir_arg(m, ref, 1);
-    unsigned lane = 1U << ir_literals(m, ref)[0];
-    demand(m, base, read & ~lane);
+static bool narrow_insert(Narrower *n, Ref ref, unsigned read) {
+    const Inst *insert = ir_at(n->m, ref);
+    unsigned lane = 1U << path_start(insert);
+    demand(n, insert_composite(insert), read & ~lane);
     if (!(read & lane))
-        hn_ir_replace(m, ref, base);
+        hn_ir_replace(n->m, ref, insert_composite(insert));
     return !(read & lane);
 }
 
-static bool narrow_construct(Module *m, Ref ref, unsigned read) {
-    const Inst inst = *ir_at(m, ref);
-    Ref filler = NO_REF;
+static bool narrow_construct(Narrower *n, Inst *construct, unsigned read) {
+    Module *m = n->m;
+    Ref *parts = construct->args;
+    Ref filler = NO_REF; // a scalar that is needed anyway
     unsigned first = 0;
-    for (unsigned i = 0; i < inst.arg_count; first += ir_shape(m, inst.args[i++]).components) {
-        demand(m, inst.args[i], read >> first & (unsigned)width_mask(ir_shape(m, inst.args[i]).components));
-        if (read >> first & 1 && !is_vector(m, inst.args[i]))
-            filler = inst.args[i];
+    for (unsigned i = 0; i < construct->arg_count; first += ir_shape(m, parts[i++]).components) {
+        demand(n, parts[i], read >> first & (unsigned)width_mask(ir_shape(m, parts[i]).components));
+        if (read >> first & 1 && !is_vector(m, parts[i]))
+            filler = parts[i];
     }
     bool changed = false;
     first = 0;
-    for (unsigned i = 0; i < inst.arg_count; first += ir_shape(m, inst.args[i++]).components) {
-        Ref part = inst.args[i];
-        bool is_read = read >> first & width_mask(ir_shape(m, part).components);
-        if (is_read || m->slots[part].uses != 1 || ir_has(m, part, FLAG_GLOBAL))
+    for (unsigned i = 0; i < construct->arg_count; first += ir_shape(m, parts[i++]).components) {
+        bool is_read = read >> first & width_mask(ir_shape(m, parts[i]).components);
+        if (is_read || ir_uses(m, parts[i]) != 1 || ir_has(m, parts[i], FLAG_GLOBAL))
             continue;
-        inst.args[i] = filler && !is_vector(m, part) ? filler : hn_undef(m, ir_type(m, part));
+        parts[i] = filler && !is_vector(m, parts[i]) ? filler : hn_undef(m, ir_type(m, parts[i]));
         changed = true;
     }
     return changed;
 }
 
-static bool narrow_shuffle(Module *m, Ref ref, unsigned read) {
-    const Inst inst = *ir_at(m, ref);
-    uint32_t *lanes = inst_literals(&inst);
-    unsigned first_length = ir_shape(m, inst.args[0]).components;
-    unsigned wanted[2] = {0, 0};
+static bool narrow_shuffle(Narrower *n, Ref ref, unsigned read) {
+    Module *m = n->m;
+    Inst *shuffle = ir_at(m, ref);
+    uint32_t *lanes = inst_literals(shuffle);
+    unsigned first_length = ir_shape(m, shuffle_first(shuffle)).components;
+    unsigned of_first = 0;
+    unsigned of_second = 0;
     bool is_in_place = true;
-    for (unsigned i = 0; i < inst.literal_count; i++) {
-        if (!(read >> i & 1) || lanes[i] == UINT32_MAX)
+    for (unsigned i = 0; i < shuffle->literal_count; i++) {
+        if (!(read >> i & 1) || lanes[i] == UNDEFINED_LANE)
             continue;
         uint32_t lane = lanes[i] < first_length ? lanes[i] : lanes[i] - first_length;
-        wanted[lanes[i] >= first_length] |= 1U << lane;
+        *(lanes[i] < first_length ? &of_first : &of_second) |= 1U << lane;
         is_in_place = is_in_place && lane == i;
     }
-    demand(m, inst.args[0], wanted[0]);
-    demand(m, inst.args[1], wanted[1]);
-    if (wanted[0] && wanted[1])
+    demand(n, shuffle_first(shuffle), of_first);
+    demand(n, shuffle_second(shuffle), of_second);
+    if (of_first && of_second)
         return false;
-    Ref source = inst.args[wanted[1] != 0];
-    if (is_in_place && ir_type(m, source) == inst.type) {
+    Ref source = of_second ? shuffle_second(shuffle) : shuffle_first(shuffle);
+    if (is_in_place && ir_type(m, source) == shuffle->type) {
         hn_ir_replace(m, ref, source);
         return true;
     }
-    if (inst.args[0] == inst.args[1])
+    if (shuffle_first(shuffle) == shuffle_second(shuffle))
         return false;
-    for (unsigned i = 0; i < inst.literal_count; i++)
-        lanes[i] = !(read >> i & 1) || lanes[i] == UINT32_MAX ? 0 : lanes[i] - (wanted[1] ? first_length : 0);
-    inst.args[0] = inst.args[1] = source;
+    for (unsigned i = 0; i < shuffle->literal_count; i++)
+        lanes[i] =
+            !(read >> i & 1) || lanes[i] == UNDEFINED_LANE ? 0 : lanes[i] - (of_second ? first_length : 0);
+    shuffle->args[SHUFFLE_FIRST] = shuffle->args[SHUFFLE_SECOND] = source;
     return true;
 }
 
@@ -80,50 +93,61 @@ static bool works_lane_by_lane(const Module *m, const Inst *inst) {
     if (!op_is_alu(inst->op) || inst_effect(m, inst) != EFFECT_PURE)
         return false;
     const OpInfo *info = ir_op_info(m, inst->op);
-    return !info->result.components && !info->sources[0].components;
+    return !info->result.components && !info->sources[LEFT_SOURCE].components;
 }
 
-static void demand_for_phis(Module *m, const Inst *edge, Ref label) {
+static void demand_for_phis(Narrower *n, const Inst *edge, Ref label) {
     const Ref *arg = edge->args;
-    FOR_EACH_PHI (m, phi, label)
-        demand(m, *arg++, m->slots[phi].b);
+    FOR_EACH_PHI (n->m, phi, label)
+        demand(n, *arg++, map_get(&n->read, phi));
 }
 
-static bool visit(Module *m, Ref ref) {
-    const Inst *inst = ir_at(m, ref);
-    unsigned read = m->slots[ref].b;
-    if (is_vector(m, ref) && type_is_plain(m, inst->type) && !(inst->flags & FLAG_PINNED)) {
-        if (inst->op == SpvOpCompositeInsert)
-            return narrow_insert(m, ref, read);
-        if (inst->op == SpvOpCompositeConstruct)
-            return narrow_construct(m, ref, read);
-        if (inst->op == SpvOpVectorShuffle && is_vector(m, inst->args[0]) && is_vector(m, inst->args[1]))
-            return narrow_shuffle(m, ref, read);
-    }
-    if (inst->op == SpvOpCompositeExtract && is_vector(m, inst->args[0])) {
-        demand(m, inst->args[0], 1U << inst_literals(inst)[0]);
+static bool visit(Narrower *n, Ref ref) {
+    Module *m = n->m;
+    Inst *inst = ir_at(m, ref);
+    unsigned read = map_get(&n->read, ref);
+    bool may_change = is_vector(m, ref) && type_is_plain(m, inst->type) && !(inst->flags & FLAG_PINNED);
+    if (may_change && inst->op == SpvOpCompositeInsert)
+        return narrow_insert(n, ref, read);
+    if (may_change && inst->op == SpvOpCompositeConstruct)
+        return narrow_construct(n, inst, read);
+    if (may_change && inst->op == SpvOpVectorShuffle && is_vector(m, shuffle_first(inst)) &&
+        is_vector(m, shuffle_second(inst)))
+        return narrow_shuffle(n, ref, read);
+    if (inst->op == SpvOpCompositeExtract && is_vector(m, extract_composite(inst))) {
+        demand(n, extract_composite(inst), 1U << path_start(inst));
     } else if (inst->op == OP_EXIT && ir_op(m, exit_target(m, ref)) == OP_END) {
-        demand_for_phis(m, inst, exit_target(m, ref));
+        demand_for_phis(n, inst, exit_target(m, ref));
     } else if (!op_is_debug(inst->op)) {
         unsigned lanes = works_lane_by_lane(m, inst) ? read : ALL_LANES;
         for (unsigned i = 0; i < inst->arg_count; i++)
-            demand(m, inst->args[i], lanes);
+            demand(n, inst->args[i], lanes);
     }
     return false;
 }
 
-bool hn_narrow(Optimizer *o, Ref function) {
+static Outcome narrow(Optimizer *o, Ref function) {
     Module *m = o->m;
-    Ref last = function;
-    FOR_EACH_INST (m, ref, function)
-        m->slots[last = ref].b = 0;
-    m->slots[last].b = ALL_LANES;
+    Narrower n = {.m = m};
+    map_take(m, &n.read);
+    FOR_EACH_PHI (m, result, head_end(m, function))
+        demand(&n, result, ALL_LANES);
     bool changed = false;
-    for (Ref ref = last, previous; ref != function; ref = previous) {
+    for (Ref ref = head_end(m, function), previous; ref != function; ref = previous) {
         previous = ir_prev(m, ref);
-        changed |= visit(m, ref);
+        changed |= visit(&n, ref);
     }
+    map_give_back(m, &n.read);
     if (changed)
-        hn_ir_resolve_from(m, ir_next(m, function));
-    return changed;
+        hn_ir_resolve_from(m, first_arm(m, function));
+    return unsettled_if(changed);
 }
+
+const Pass hn_narrow_pass = {
+    .name = "narrow",
+    .on_function = narrow,
+    .option = OPTION_NARROW,
+    .wants = SEEN_GATHER,
+    .needs = IS_COUNTED,
+    .keeps = HAS_NO_TEMPORARIES | IS_TIDY,
+};

@@ -1,8 +1,7 @@
-// Value numbering: a hash table of instructions by opcode, type, flags and operands. An entry whose arm has
-// closed is not removed; the next equal instruction takes its place.
+#include "opt/values/numbering.h"
+
 #include "base/hash.h"
 #include "opt/analysis/stand_in.h"
-#include "opt/pipeline/simplify.h"
 
 enum { FIRST_CAPACITY = 256 };
 
@@ -15,7 +14,8 @@ static inline uint32_t hash_of(const Module *m, const Inst *inst) {
     const uint32_t *end = word + inst->arg_count + inst->literal_count;
     uint64_t hash = inst->op;
     if (commutes(m, inst)) {
-        hash = hash_step(hash_step(hash, MIN(word[0], word[1])), MAX(word[0], word[1]));
+        hash = hash_step(hash_step(hash, MIN(left_source(inst), right_source(inst))),
+                         MAX(left_source(inst), right_source(inst)));
         word += 2;
     }
     for (; word < end; word++)
@@ -27,8 +27,9 @@ static inline bool are_equal(const Module *m, const Inst *a, const Inst *b) {
     if (a->op != b->op || a->type != b->type || !flags_are_interchangeable(a->flags, b->flags) ||
         a->arg_count != b->arg_count || a->literal_count != b->literal_count)
         return false;
-    unsigned first = commutes(m, a) && a->args[0] == b->args[1] && a->args[1] == b->args[0] ? 2 : 0;
-    for (unsigned i = first; i < (unsigned)a->arg_count + a->literal_count; i++)
+    bool is_swapped =
+        commutes(m, a) && left_source(a) == right_source(b) && right_source(a) == left_source(b);
+    for (unsigned i = is_swapped ? RIGHT_SOURCE + 1 : 0; i < (unsigned)a->arg_count + a->literal_count; i++)
         if (a->args[i] != b->args[i])
             return false;
     return true;
@@ -42,24 +43,24 @@ static inline Ref *find_entry(const Numbering *numbering, const Module *m, const
     }
 }
 
-static void grow(Numbering *numbering, const Walk *walk) {
-    Module *m = walk->m;
+static void grow(Numbering *numbering) {
+    Module *m = numbering->m;
     Numbering old = *numbering;
     numbering->capacity = MAX(old.capacity * 4, FIRST_CAPACITY);
     numbering->entries = ARENA_NEW(&m->scratch, Ref, numbering->capacity);
     numbering->count = 0;
     for (const Ref *entry = old.entries; old.capacity--; entry++) {
-        if (*entry && is_in_scope(walk, *entry)) {
+        if (visible_entry(numbering, entry)) {
             *find_entry(numbering, m, ir_at(m, *entry)) = *entry;
             numbering->count++;
         }
     }
 }
 
-Ref *hn_number(Numbering *numbering, const Walk *walk, Ref ref) {
+Ref *hn_number(Numbering *numbering, Ref ref) {
     if (numbering->count * 2 >= numbering->capacity)
-        grow(numbering, walk);
-    Ref *entry = find_entry(numbering, walk->m, ir_at(walk->m, ref));
+        grow(numbering);
+    Ref *entry = find_entry(numbering, numbering->m, ir_at(numbering->m, ref));
     numbering->count += !*entry;
     return entry;
 }

@@ -69,31 +69,31 @@ static BaseType wanted_sign(const Module *m, const Inst *inst, Sign sign) {
     if (sign != SIGN_SHARED)
         return sign == SIGN_SIGNED ? BASE_INT : BASE_UINT;
     // A cast of the result is the better, as many users do without it; but one of these costs nothing.
-    unsigned first_op = ir_op(m, inst->args[0]);
+    unsigned first_op = ir_op(m, left_source(inst));
     bool casts_freely = op_is_constant(first_op) || first_op == SpvOpBitcast;
-    return (BaseType)(casts_freely ? type_shape(m, inst->type) : ir_shape(m, inst->args[0])).base;
+    return (BaseType)(casts_freely ? type_shape(m, inst->type) : ir_shape(m, left_source(inst))).base;
 }
 
 Ref hn_with_right_signs(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    SignNeeds needs = sign_needs(inst.op);
+    const Inst *inst = ir_at(m, ref);
+    SignNeeds needs = sign_needs(inst->op);
     if (needs.sign == SIGN_ANY)
         return NO_REF;
-    BaseType sign = wanted_sign(m, &inst, (Sign)needs.sign);
+    BaseType sign = wanted_sign(m, inst, (Sign)needs.sign);
     bool recasts_result =
-        needs.of_result && type_shape(m, inst.type).base != sign && type_is_plain(m, inst.type);
+        needs.of_result && type_shape(m, inst->type).base != sign && type_is_plain(m, inst->type);
     bool is_wrong = recasts_result;
     Ref sources[MAX_SOURCES];
-    for (unsigned i = 0; i < inst.arg_count; i++) {
-        sources[i] = inst.args[i];
-        if (needs.of_operands >> i & 1 && ir_shape(m, sources[i]).base != sign && !is_exempt(m, &inst, i)) {
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        sources[i] = inst->args[i];
+        if (needs.of_operands >> i & 1 && ir_shape(m, sources[i]).base != sign && !is_exempt(m, inst, i)) {
             sources[i] = hn_ir_coerce(m, sources[i], type_with_sign(m, ir_type(m, sources[i]), sign));
             is_wrong = true;
         }
     }
     if (!is_wrong)
         return NO_REF;
-    Ref type = recasts_result ? type_with_sign(m, inst.type, sign) : inst.type;
-    unsigned flags = recasts_result ? inst.flags & ~(unsigned)FLAG_RELAXED : inst.flags;
-    return hn_ir_coerce(m, hn_ir_alu(m, inst.op - OP_FIRST_ALU, type, flags, sources), inst.type);
+    Ref type = recasts_result ? type_with_sign(m, inst->type, sign) : inst->type;
+    unsigned flags = recasts_result ? inst->flags & ~(unsigned)FLAG_RELAXED : inst->flags;
+    return hn_ir_coerce(m, hn_ir_alu(m, inst->op - OP_FIRST_ALU, type, flags, sources), inst->type);
 }

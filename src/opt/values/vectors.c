@@ -1,6 +1,10 @@
 // Inserts, shuffles and constructs of vectors. Each component is traced back to where it was computed; then
 // the cheapest single instruction that gathers them from there, if there is one, takes the chain's place.
-#include "opt/pipeline/simplify.h"
+//
+//     %x = CompositeExtract %v 0
+//     %z = CompositeExtract %v 2
+//     %r = CompositeConstruct %z, %x     =>     %r = VectorShuffle %v, %v 2 0
+#include "opt/values/values.h"
 
 enum { MAX_STEPS = 8 };
 
@@ -26,17 +30,17 @@ static bool only_moves_lanes(const Inst *inst) {
 
 static Lane of_scalar(const Module *m, Ref scalar) {
     const Inst *inst = ir_at(m, scalar);
-    if (inst->op == SpvOpCompositeExtract && ir_shape(m, inst->args[0]).bits)
-        return (Lane){scalar, inst->args[0], inst_literals(inst)[0]};
+    if (inst->op == SpvOpCompositeExtract && ir_shape(m, extract_composite(inst)).bits)
+        return (Lane){scalar, extract_composite(inst), path_start(inst)};
     return (Lane){.scalar = inst->op == SpvOpUndef ? NO_REF : scalar};
 }
 
 // One step back from a vector for which only_moves_lanes holds.
 static Lane step_back(const Module *m, const Inst *inst, uint32_t index) {
     if (inst->op == SpvOpCompositeInsert)
-        return inst_literals(inst)[0] == index ? of_scalar(m, inst->args[0])
-                                               : (Lane){NO_REF, inst->args[1], index};
-    if (inst->op == SpvOpVectorShuffle && (index = inst_literals(inst)[index]) == UINT32_MAX)
+        return path_start(inst) == index ? of_scalar(m, insert_object(inst))
+                                         : (Lane){NO_REF, insert_composite(inst), index};
+    if (inst->op == SpvOpVectorShuffle && (index = inst_literals(inst)[index]) == UNDEFINED_LANE)
         return (Lane){0};
     for (unsigned i = 0; i < inst->arg_count; i++) {
         unsigned length = ir_shape(m, inst->args[i]).components;
@@ -49,7 +53,7 @@ static Lane step_back(const Module *m, const Inst *inst, uint32_t index) {
 
 static bool has_known_operands(const Module *m, const Inst *inst) {
     return inst->op != SpvOpVectorShuffle ||
-           (ir_shape(m, inst->args[0]).bits && ir_shape(m, inst->args[1]).bits);
+           (ir_shape(m, shuffle_first(inst)).bits && ir_shape(m, shuffle_second(inst)).bits);
 }
 
 static Lane trace(const Module *m, Ref vector, uint32_t index, unsigned steps) {
@@ -136,26 +140,29 @@ static bool as_shuffle(Module *m, const Lane *lanes, unsigned count, Ref type, G
         Ref vector = lanes[i].vector;
         has_constants |= is_constant(m, lanes[i]);
         if (!vector ? lanes[i].scalar && !is_constant(m, lanes[i])
-                    : sources[1] && vector != sources[0] && vector != sources[1])
+                    : sources[SHUFFLE_SECOND] && vector != sources[SHUFFLE_FIRST] &&
+                          vector != sources[SHUFFLE_SECOND])
             return false;
-        if (vector && vector != sources[0])
-            sources[sources[0] != NO_REF] = vector;
+        if (vector && vector != sources[SHUFFLE_FIRST])
+            sources[sources[SHUFFLE_FIRST] != NO_REF] = vector;
     }
-    if (has_constants && sources[1])
+    if (has_constants && sources[SHUFFLE_SECOND])
         return false;
-    Ref second = has_constants ? constant_of(m, lanes, count, type) : sources[1] ? sources[1] : sources[0];
-    *gather = (Gather){SpvOpVectorShuffle, 2, count, {sources[0], second}, {0}};
-    unsigned first_length = ir_shape(m, sources[0]).components;
+    Ref second = has_constants             ? constant_of(m, lanes, count, type)
+                 : sources[SHUFFLE_SECOND] ? sources[SHUFFLE_SECOND]
+                                           : sources[SHUFFLE_FIRST];
+    *gather = (Gather){SpvOpVectorShuffle, 2, count, {sources[SHUFFLE_FIRST], second}, {0}};
+    unsigned first_length = ir_shape(m, sources[SHUFFLE_FIRST]).components;
     for (unsigned i = 0; i < count; i++)
         if (!is_undefined(lanes[i]))
-            gather->literals[i] =
-                (lanes[i].vector == sources[0] ? 0 : first_length) + (lanes[i].vector ? lanes[i].index : i);
+            gather->literals[i] = (lanes[i].vector == sources[SHUFFLE_FIRST] ? 0 : first_length) +
+                                  (lanes[i].vector ? lanes[i].index : i);
     return true;
 }
 
 static bool is_splat(const Gather *construct, unsigned count) {
     for (unsigned i = 1; i < construct->arg_count; i++)
-        if (construct->args[i] != construct->args[0])
+        if (construct->args[i] != construct->args[FIRST_MEMBER])
             return false;
     return construct->arg_count == count;
 }
@@ -168,7 +175,7 @@ static bool choose_gather(Module *m, const Lane *lanes, unsigned count, Ref type
     Gather insert;
     bool can_insert = as_insert(m, lanes, count, type, &insert);
     // An insert is the shorter, unless its scalar has to be extracted first.
-    bool prefers_insert = can_insert && !lanes[insert.literals[0]].vector;
+    bool prefers_insert = can_insert && !lanes[insert.literals[PATH_START]].vector;
     if (!prefers_insert && as_shuffle(m, lanes, count, type, gather))
         return true;
     if (can_insert)
@@ -193,14 +200,14 @@ static bool may_improve(const Module *m, const Inst *inst) {
     }
     if (inst->op != SpvOpVectorShuffle)
         return all_constant || inst->arg_count == 1;
-    return inst->args[0] != inst->args[1] || ir_type(m, inst->args[0]) == inst->type;
+    return shuffle_first(inst) != shuffle_second(inst) || ir_type(m, shuffle_first(inst)) == inst->type;
 }
 
 Ref hn_simplify_vector(Module *m, Ref ref) {
-    const Inst inst = *ir_at(m, ref);
-    if (!may_improve(m, &inst) || !has_known_operands(m, &inst))
+    const Inst *inst = ir_at(m, ref);
+    if (!may_improve(m, inst) || !has_known_operands(m, inst))
         return NO_REF;
-    unsigned count = type_shape(m, inst.type).components;
+    unsigned count = type_shape(m, inst->type).components;
     Lane lanes[MAX_COMPONENTS];
     unsigned undefined_count = 0;
     unsigned constant_count = 0;
@@ -210,14 +217,14 @@ Ref hn_simplify_vector(Module *m, Ref ref) {
         constant_count += is_constant(m, lanes[i]);
     }
     if (undefined_count == count)
-        return hn_undef(m, inst.type);
+        return hn_undef(m, inst->type);
     if (undefined_count + constant_count == count)
-        return constant_of(m, lanes, count, inst.type);
+        return constant_of(m, lanes, count, inst->type);
     Gather gather;
-    if (!choose_gather(m, lanes, count, inst.type, &gather) || is_same(&gather, &inst))
+    if (!choose_gather(m, lanes, count, inst->type, &gather) || is_same(&gather, inst))
         return NO_REF;
     if (gather.arg_count == 1)
-        return gather.args[0];
-    return hn_ir_emit_with(m, gather.op, inst.type, gather.args, gather.arg_count, gather.literals,
+        return gather.args[FIRST_MEMBER];
+    return hn_ir_emit_with(m, gather.op, inst->type, gather.args, gather.arg_count, gather.literals,
                            gather.literal_count);
 }

@@ -3,8 +3,15 @@
 // target if it can, and a switch with only a default otherwise; and an exit that goes too far sets a flag,
 // leaves the construct in its way, and is taken again after that one's END.
 //
-// Slot `a` links a label's exits, and an exit's `b` is where it went at first.
-#include "opt/passes.h"
+//     block                               switch 0
+//       loop                                loop
+//         if %c  exit ^done        =>         if %c  { %flag = true; exit ^loop_end }
+//       loop_end                            loop_end
+//       A                                   if %flag  exit ^done
+//     done                                  A
+//                                         done
+#include "opt/analysis/constructs.h"
+#include "opt/lower/lower.h"
 
 // An exit that has to be taken again.
 typedef struct Detour {
@@ -26,26 +33,30 @@ typedef struct Legalizer {
     Ref function;
     VECTOR(Breakable) open;
     VECTOR(Detour) detours;
+    ExitLists exits;
+    NOTES(Ref) first_target; // of each exit, before any detour
+    Region continuing;
 } Legalizer;
 
 // What follows the block has to be a continue construct: it may leave only by a break right at its end.
-static bool can_be_continue_block(const Module *m, Ref block, Ref loop) {
+static bool can_be_continue_block(Legalizer *l, Ref block, Ref loop) {
+    Module *m = l->m;
+    hn_map_clear(m, &l->continuing);
     Ref repeat = ir_prev(m, head_end(m, loop));
     for (Ref ref = ir_next(m, head_end(m, block)); ref != repeat; ref = ir_next(m, ref)) {
         const Inst *inst = ir_at(m, ref);
         Ref leaving = hn_guard_exit(m, ref);
         if (leaving && exit_target(m, leaving) == head_end(m, loop))
             return skip_debug(m, ir_next(m, head_end(m, ref))) == repeat;
-        if (op_is_head(inst->op))
-            m->slots[ref].a = block;
-        else if (inst->op == OP_EXIT ? m->slots[label_head(m, exit_target(m, ref))].a != block
-                                     : inst_is_terminator(m, inst) || inst->op == SpvOpFunctionCall)
+        if (leaves_region(m, &l->continuing, ref) || inst->op == SpvOpFunctionCall ||
+            inst_effect(m, inst) == EFFECT_TERMINATOR)
             return false;
     }
     return true;
 }
 
-static Ref find_continue_block(const Module *m, Ref loop) {
+static Ref find_continue_block(Legalizer *l, Ref loop) {
+    const Module *m = l->m;
     Ref block = NO_REF;
     for (Ref ref = ir_next(m, loop); ref != head_end(m, loop); ref = ir_next(m, ref)) {
         if (ir_op(m, ref) == OP_BLOCK && ir_has(m, ref, FLAG_CONTINUE))
@@ -53,26 +64,23 @@ static Ref find_continue_block(const Module *m, Ref loop) {
         if (op_is_head(ir_op(m, ref)))
             ref = head_end(m, ref);
     }
-    return block && can_be_continue_block(m, block, loop) ? block : NO_REF;
+    return block && can_be_continue_block(l, block, loop) ? block : NO_REF;
 }
 
 static void block_to_switch(Module *m, Ref block) {
     Ref selector = hn_const_scalar(m, hn_type_numeric(m, BASE_INT, 32, 1), 0);
-    hn_ir_resize_args(m, block, 1)[0] = selector;
-    Inst *head = ir_at(m, block);
+    Inst *head = hn_ir_resize(m, block, SWITCH_SELECTOR + 1, HEAD_PARAMETERS);
     head->op = OP_SWITCH;
     head->flags = 0;
-    head->literal_count = HEAD_PARAMETERS;
+    head->args[SWITCH_SELECTOR] = selector;
     inst_literals(head)[HEAD_CONTROL] = 0;
-    Inst *arm = ir_at(m, head->next);
-    const uint32_t literals[] = {block, head_end(m, block), true};
-    arm->args = memcpy(arena_alloc(&m->arena, sizeof literals), literals, sizeof literals);
-    arm->literal_count = ARM_VALUES;
+    Inst *arm = hn_ir_resize(m, head->next, ir_at(m, head->next)->arg_count, ARM_VALUES);
+    inst_literals(arm)[ARM_IS_DEFAULT] = true;
 }
 
 static void open_construct(Legalizer *l, Ref head) {
     Module *m = l->m;
-    m->slots[head].a = NO_REF;
+    open_exit_lists(m, &l->exits, head);
     if (ir_op(m, head) == OP_IF)
         return;
     if (ir_op(m, head) == OP_BLOCK) {
@@ -80,7 +88,7 @@ static void open_construct(Legalizer *l, Ref head) {
             return;
         block_to_switch(m, head);
     }
-    Ref continue_block = ir_op(m, head) == OP_LOOP ? find_continue_block(m, head) : NO_REF;
+    Ref continue_block = ir_op(m, head) == OP_LOOP ? find_continue_block(l, head) : NO_REF;
     uint32_t outer_loop = l->open.count ? VECTOR_LAST(l->open).innermost_loop : 0;
     uint32_t innermost_loop = ir_op(m, head) == OP_LOOP ? l->open.count + 1 : outer_loop;
     VECTOR_PUSH(&m->scratch, l->open, (Breakable){head, continue_block, innermost_loop, 0});
@@ -126,9 +134,9 @@ static void take_detour(Legalizer *l, Ref exit) {
     Module *m = l->m;
     const Detour *detour = detour_for(l, exit);
     ir_set_cursor(m, exit);
-    hn_ir_emit(m, SpvOpStore, NO_REF, REFS(detour->flag, hn_const_bool(m, true)));
+    hn_ir_store(m, detour->flag, hn_const_bool(m, true));
     for (unsigned i = 0; i < ir_at(m, exit)->arg_count; i++)
-        hn_ir_emit(m, SpvOpStore, NO_REF, REFS(detour->values[i], ir_arg(m, exit, i)));
+        hn_ir_store(m, detour->values[i], ir_arg(m, exit, i));
     Ref end = head_end(m, VECTOR_LAST(l->open).head);
     size_t count = 0;
     FOR_EACH_PHI (m, phi, end)
@@ -136,11 +144,7 @@ static void take_detour(Legalizer *l, Ref exit) {
     Ref *arg = hn_ir_resize_args(m, exit, count);
     FOR_EACH_PHI (m, phi, end)
         *arg++ = hn_undef(m, ir_type(m, phi));
-    ir_literals(m, exit)[0] = end;
-}
-
-static Ref load(Module *m, Ref variable) {
-    return hn_ir_emit(m, SpvOpLoad, type_pointee(m, ir_type(m, variable)), &variable, 1);
+    set_exit_target(m, exit, end);
 }
 
 static void finish_detours(Legalizer *l, Ref end) {
@@ -151,42 +155,55 @@ static void finish_detours(Legalizer *l, Ref end) {
         ir_set_cursor(m, after_phis(m, end));
         size_t count = 0;
         FOR_EACH_PHI (m, phi, detour->target) {
-            detour->values[count] = load(m, detour->values[count]);
+            detour->values[count] = hn_ir_load(m, detour->values[count]);
             count++;
         }
-        hn_ir_guard(m, load(m, detour->flag), true, detour->target, detour->values, count);
+        hn_ir_guard(m, hn_ir_load(m, detour->flag), true, detour->target, detour->values, count);
         // Cleared on the other ways out rather than on the way in, so that no loop has to carry it.
-        for (Ref exit = m->slots[end].a; exit; exit = m->slots[exit].a) {
+        FOR_EACH_EXIT(&l->exits, exit, end) {
             ir_set_cursor(m, exit);
-            if (m->slots[exit].b != detour->target)
-                hn_ir_emit(m, SpvOpStore, NO_REF, REFS(detour->flag, hn_const_bool(m, false)));
+            if (l->first_target.of[exit] != detour->target)
+                hn_ir_store(m, detour->flag, hn_const_bool(m, false));
         }
     }
 }
 
 static void visit_exit(Legalizer *l, Ref exit) {
     Module *m = l->m;
-    m->slots[exit].b = exit_target(m, exit);
+    l->first_target.of[exit] = exit_target(m, exit);
     if (!is_legal(l, exit))
         take_detour(l, exit);
-    Ref label = exit_target(m, exit);
-    m->slots[exit].a = m->slots[label].a;
-    m->slots[label].a = exit;
+    add_to_exit_list(m, &l->exits, exit);
 }
 
-bool hn_legalize_exits(Module *m, Ref function) {
+static Outcome legalize_exits(Optimizer *o, Ref function) {
+    Module *m = o->m;
     Legalizer l = {.m = m, .function = function};
-    m->slots[function].a = NO_REF;
-    for (Ref ref = ir_next(m, function); ref; ref = ir_next(m, ref)) {
+    TAKE_NOTES(m, l.exits);
+    TAKE_NOTES(m, l.first_target);
+    map_take(m, &l.continuing);
+    open_exit_lists(m, &l.exits, function);
+    for (Ref ref = first_arm(m, function); ref; ref = ir_next(m, ref)) {
         unsigned op = ir_op(m, ref);
-        if (op_is_head(op)) {
-            m->slots[head_end(m, ref)].a = NO_REF;
+        if (op_is_head(op))
             open_construct(&l, ref);
-        } else if (op == OP_EXIT) {
+        else if (op == OP_EXIT)
             visit_exit(&l, ref);
-        } else if (op == OP_END && l.open.count && VECTOR_LAST(l.open).head == label_head(m, ref)) {
+        else if (op == OP_END && l.open.count && VECTOR_LAST(l.open).head == label_head(m, ref))
             finish_detours(&l, ref);
-        }
     }
-    return l.detours.count;
+    GIVE_BACK_NOTES(m, l.exits);
+    GIVE_BACK_NOTES(m, l.first_target);
+    map_give_back(m, &l.continuing);
+    // A block that has become a switch changes no count and leaves no temporary.
+    return unsettled_if(l.detours.count);
 }
+
+const Pass hn_legalize_exits_pass = {
+    .name = "legalize",
+    .on_function = legalize_exits,
+    .wants = SEEN_BREAKABLE,
+    .needs = HAS_NO_TEMPORARIES | IS_COUNTED,
+    .ensures = HAS_LEGAL_EXITS,
+    .keeps = HAS_NATIVE_OPS,
+};

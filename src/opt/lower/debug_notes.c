@@ -1,19 +1,20 @@
-// Brings a function's debug instructions within what their sets allow, and within what the writer writes.
+// Brings a function's debug instructions within what their sets allow. A DebugFunctionDefinition goes back to
+// the first block, and a DebugDeclare goes if inlining has left it naming something other than a variable.
 #include "ir/debug.h"
-#include "opt/passes.h"
+#include "opt/lower/lower.h"
 
 static bool is_parameter(const Module *m, Ref function, Ref value) {
-    FOR_EACH_PHI (m, parameter, ir_next(m, function))
+    FOR_EACH_PHI (m, parameter, first_arm(m, function))
         if (parameter == value)
             return true;
     return false;
 }
 
 static bool can_be_written(const Module *m, Ref function, const Inst *note) {
-    DebugSet set = ir_at(m, note->args[NOTE_SET])->debug_set;
+    DebugSet set = debug_set_of(m, note);
     if (note->op == OP_DEBUG_VALUE) // the first set's does not name a variable
         return set != DEBUG_SET_FIRST;
-    Ref subject = note->args[NOTE_SUBJECT];
+    Ref subject = note_subject(note);
     return (ir_op(m, subject) == SpvOpVariable || is_parameter(m, function, subject)) &&
            (set == DEBUG_SET_SHADER || note->arg_count == NOTE_INDICES);
 }
@@ -26,16 +27,14 @@ static void retract_notes(Module *m, Ref arm) {
 
 static void move_to_entry_block(Module *m, Ref function, Ref definition) {
     ir_unlink(m, definition, definition);
-    Ref position = after_phis(m, ir_next(m, function));
-    while (ir_op(m, position) == SpvOpVariable)
-        position = ir_next(m, position);
-    ir_link_before(m, position, definition, definition);
+    ir_link_before(m, after_locals(m, function), definition, definition);
 }
 
 void hn_legalize_debug(Module *m, Ref function) {
     Words arms = {0};
     FOR_EACH_INST (m, ref, function) {
-        const Inst *inst = ir_at(m, ref);
+        Inst *inst = ir_at(m, ref);
+        ir_resolve_args(m, inst);
         if (inst->op == OP_DEBUG_DEFINITION)
             move_to_entry_block(m, function, ref);
         else if (op_is_debug(inst->op) && !can_be_written(m, function, inst))

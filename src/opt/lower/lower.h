@@ -1,0 +1,31 @@
+// The passes that bring a function into the shape that the writer, or a back end, needs.
+#ifndef HONE_OPT_LOWER_LOWER_H
+#define HONE_OPT_LOWER_LOWER_H
+
+#include "opt/analysis/loops.h"
+#include "opt/pass.h"
+
+// by_rules.c: the rules of a target, and those that leave each ALU instruction with a SPIR-V form.
+extern const Pass hn_target_rules_pass, hn_spirv_rules_pass;
+
+// scalarize.c: takes all vectors apart, for a back end; or those that are longer than Vulkan's. Both leave
+// dead code.
+extern const Pass hn_scalarize_pass, hn_split_long_vectors_pass;
+// Turns the long vectors' types into arrays, once no instruction computes with them.
+extern const Pass hn_long_vectors_to_arrays_pass;
+// Whether there are such types, which the module's capabilities do not allow.
+bool hn_has_long_vectors(const Module *m);
+
+// exits.c. It is UNSETTLED if it has made temporaries, and has to run again once they are promoted.
+extern const Pass hn_legalize_exits_pass;
+
+// operands.c. After it the function is fit only to be written.
+extern const Pass hn_legalize_operands_pass;
+
+// Parts of that one.
+void hn_legalize_indices(Module *m, Ref function, Ref ref); // indices.c
+bool hn_has_index_out_of_range(const Module *m, Ref ref);
+void hn_add_latch(Loop *loop, Ref head);         // latches.c
+void hn_legalize_debug(Module *m, Ref function); // debug_notes.c
+
+#endif

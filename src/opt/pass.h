@@ -1,0 +1,83 @@
+// What a pass is. Every change to a module, after it is read and before it is written, is made by one, and
+// opt/pipeline/runner.c runs them all: it checks what each needs, announces it, validates the result, and
+// leaves it out if it is disabled.
+//
+// The folders here depend on one another one way, in this order: analysis, values, rules, flow, memory,
+// lower, pipeline. Each of those that has passes lists them in a header named after it.
+#ifndef HONE_OPT_PASS_H
+#define HONE_OPT_PASS_H
+
+#include "ir/control.h"
+#include "ir/grammar.h"
+
+// What a user can turn off: a pass, or a part of one.
+typedef enum Option {
+    ALWAYS = 0,
+    OPTION_INLINE = 1 << 0,
+    OPTION_LOCALIZE = 1 << 1,
+    OPTION_SPLIT = 1 << 2,
+    OPTION_PROMOTE = 1 << 3,
+    OPTION_SIMPLIFY = 1 << 4,
+    OPTION_RULES = 1 << 5,
+    OPTION_MEMORY = 1 << 6,
+    OPTION_FLATTEN = 1 << 7,
+    OPTION_UNROLL = 1 << 8,
+    OPTION_NARROW = 1 << 9,
+    OPTION_PRUNE = 1 << 10,
+    EVERY_OPTION = (1 << 11) - 1
+} Option;
+
+// What `prune` has seen in the function, so that a pass with nothing to do need not walk it.
+typedef enum Census {
+    SEEN_IF = 1 << 0,
+    SEEN_LOOP = 1 << 1,
+    SEEN_GATHER = 1 << 2,     // an insert, a construct or a shuffle
+    SEEN_PROMOTABLE = 1 << 3, // a local variable that is stored whole, or is not indexed at run time
+    SEEN_BREAKABLE = 1 << 4,  // a loop, a switch or a block
+} Census;
+
+typedef struct CallGraph CallGraph;
+
+// What lasts from one pass to the next.
+typedef struct Optimizer {
+    Module *m;
+    const hone_options *options;
+    unsigned disabled;     // Options
+    CallGraph *calls;      // NULL if there is only one function
+    bool has_long_vectors; // set for legalising
+    size_t growth;         // how many instructions inlining and unrolling may still add
+} Optimizer;
+
+static inline bool is_enabled(const Optimizer *o, Option option) {
+    return !(o->disabled & option);
+}
+
+static inline bool is_for_size(const Optimizer *o) {
+    return o->options->level == HONE_LEVEL_SIZE;
+}
+
+typedef enum Outcome {
+    UNCHANGED,
+    CHANGED,
+    UNSETTLED, // changed so that another round of passes may find more
+} Outcome;
+
+static inline Outcome unsettled_if(bool has_changed) {
+    return has_changed ? UNSETTLED : UNCHANGED;
+}
+
+typedef struct Pass Pass;
+
+// `needs`, `ensures` and `keeps` are sets of the Properties in ir/control.h. A function that the pass has
+// changed loses those that the pass neither keeps nor ensures.
+struct Pass {
+    const char *name;
+    Outcome (*on_function)(Optimizer *o, Ref function);
+    void (*on_module)(Optimizer *o); // instead; it counts as changing every function
+    Option option;
+    const Pass *when_disabled; // does the part of its work that cannot be left out; may be NULL
+    unsigned wants;            // if not 0, it has nothing to do unless the census has some of this
+    unsigned needs, ensures, keeps;
+};
+
+#endif

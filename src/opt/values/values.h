@@ -1,0 +1,33 @@
+// Simpler forms of single values. Each function here looks at one instruction whose operands are already
+// simplified. It returns NO_REF, having made nothing; or the instruction's replacement, having put whatever
+// that needs at the cursor. The pass `simplify` then visits what was made.
+#ifndef HONE_OPT_VALUES_VALUES_H
+#define HONE_OPT_VALUES_VALUES_H
+
+#include "opt/pass.h"
+
+extern const Pass hn_narrow_pass;
+
+// casts.c
+Ref hn_simplify_bitcast(Module *m, Ref ref);
+
+// The value under a bitcast that changes only the sign.
+static inline Ref ignoring_sign(const Module *m, Ref value) {
+    const Inst *cast = ir_at(m, value);
+    if (cast->op != SpvOpBitcast || cast->flags & FLAG_NON_UNIFORM)
+        return value;
+    Shape from = ir_shape(m, only_source(cast));
+    Shape to = type_shape(m, cast->type);
+    return shape_is_integer(from) && shape_is_integer(to) && from.bits == to.bits ? only_source(cast) : value;
+}
+
+// composite.c: extracts, inserts, shuffles and constructs, and whatever else moves members about.
+Ref hn_simplify_composite(Module *m, Ref ref);
+// vectors.c: the best single instruction for one that only moves a vector's components about.
+Ref hn_simplify_vector(Module *m, Ref ref);
+
+// matrices.c
+Ref hn_find_transpose(Module *m, Ref construct);
+Ref hn_simplify_product(Module *m, Ref ref);
+
+#endif
