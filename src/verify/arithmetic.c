@@ -229,11 +229,21 @@ typedef struct Estimate {
     double value, size, error;
 } Estimate;
 
-static void add_term(Estimate *sum, const Cell *x, const Cell *y, unsigned width) {
+static inline void add_term(Estimate *sum, const Cell *x, const Cell *y, unsigned width) {
     double a = real_of(x->bits, width), b = y ? real_of(y->bits, width) : 1, b_error = y ? y->error : 0;
     sum->value += a * b;
     sum->size += fabs(a * b);
     sum->error += fabs(a) * b_error + (fabs(b) + b_error) * x->error;
+}
+
+static inline Estimate estimate_sum(unsigned alu, const Cell *const in[], unsigned width) {
+    Estimate sum = {0};
+    bool multiplies = alu == ALU_FMUL || alu == ALU_FFMA;
+    if (alu != ALU_FMUL)
+        add_term(&sum, in[multiplies ? 2 : 1], NULL, width);
+    sum.value = alu == ALU_FSUB ? -sum.value : sum.value;
+    add_term(&sum, in[0], multiplies ? in[1] : NULL, width);
+    return sum;
 }
 
 // Returns false for an opcode that has no formula.
@@ -242,12 +252,8 @@ static bool estimate(const Call *call, const Cell *const in[], Estimate *sum) {
     switch (call->operation.alu) {
     case ALU_FADD:
     case ALU_FSUB:
-        add_term(sum, in[1], NULL, width);
-        sum->value *= call->operation.alu == ALU_FSUB ? -1 : 1;
-        add_term(sum, in[0], NULL, width);
-        return true;
-    case ALU_FFMA: add_term(sum, in[2], NULL, width); // fall through
-    case ALU_FMUL: add_term(sum, in[0], in[1], width); return true;
+    case ALU_FMUL:
+    case ALU_FFMA: *sum = estimate_sum(call->operation.alu, in, width); return true;
     case ALU_FDOT2:
     case ALU_FDOT3:
     case ALU_FDOT4:
@@ -278,6 +284,18 @@ static bool estimate(const Call *call, const Cell *const in[], Estimate *sum) {
     return true;
 }
 
+// A sum that `may_be_exact` is charged no rounding if there was none.
+static double total_error(Estimate sum, bool may_be_exact, uint64_t result, unsigned width) {
+    if (may_be_exact && real_of(result, width) == sum.value)
+        return sum.error;
+    return sum.error + float_epsilon(width) * sum.size +
+           (sum.size > 0 && sum.size < least_normal(width) ? least_normal(width) : 0);
+}
+
+static float as_error(double error) {
+    return error > 0 && error < FLT_MIN ? FLT_MIN : (float)error;
+}
+
 static void bound_floats(Call *call, const Cell *const operands[], Survey survey, Cell *result) {
     unsigned width = op_type_bits(call->info->result, call->operation.width),
              count = length_of(call->info->result);
@@ -290,10 +308,7 @@ static void bound_floats(Call *call, const Cell *const operands[], Survey survey
         errors[0] = operands[0]->error;
     } else if (estimate(call, operands, &sum)) {
         bool is_conversion = call->info->source_count == 1;
-        errors[0] = sum.error;
-        if (!(is_plain || is_conversion) || real_of(result->bits, width) != sum.value)
-            errors[0] += epsilon * sum.size +
-                         (sum.size > 0 && sum.size < least_normal(width) ? least_normal(width) : 0);
+        errors[0] = total_error(sum, is_plain || is_conversion, result->bits, width);
     } else if (is_exact(call->operation.alu)) {
         is_bounded = !survey.has_error || probe_all(call, operands, 0, result, errors);
     } else if (!is_plain) {
@@ -305,18 +320,15 @@ static void bound_floats(Call *call, const Cell *const operands[], Survey survey
         }
     }
     for (unsigned i = 0; i < count; i++) {
-        if (low_bits(result[i].bits, width - 1) >= float_infinity(width)) {
-            // In another order, the same arithmetic might not have overflowed.
-            if (!survey.has_nan && !survey.has_infinity && isfinite(sum.error) && sum.size > 0)
-                result[i].marks |= CELL_UNSURE;
-        } else if (is_bounded && (errors[i] < FLT_MAX || survey.has_infinity)) {
-            result[i].error = errors[i] > 0 && errors[i] < FLT_MAX ? fmaxf((float)errors[i], FLT_MIN) : 0;
-            continue;
-        }
-        if (survey.has_error && !survey.has_infinity)
+        bool is_finite = low_bits(result[i].bits, width - 1) < float_infinity(width);
+        // In another order, the same arithmetic might not have overflowed.
+        bool overflows = !is_finite && sum.size > 0 && isfinite(sum.value);
+        bool is_boundless = !(errors[i] < FLT_MAX) &&
+                            (is_finite || (call->operation.alu == ALU_FDIV && operands[1]->error > 0));
+        if (!survey.has_nan && (!is_bounded || (!survey.has_infinity && (overflows || is_boundless))))
             result[i].marks |= CELL_UNSURE;
-        else if (!is_bounded)
-            result[i].marks |= CELL_UNSURE | CELL_ROUNDED;
+        else if (is_finite && errors[i] < FLT_MAX)
+            result[i].error = as_error(errors[i]);
     }
 }
 
@@ -370,12 +382,34 @@ static void qualify_floats(Call *call, const Cell *const operands[], Cell *resul
             result[i].marks |=
                 (grants & CELL_OF_FLOATS) | (float_is_nan(result[i].bits, width) ? CELL_SIGNLESS : 0);
         else
-            result[i].marks &= (uint16_t)~CELL_OF_FLOATS;
+            result[i].marks &= (uint8_t)~CELL_OF_FLOATS;
         result[i].marks |= marks;
     }
 }
 
-bool hn_calculate(Operation operation, const Cell *const operands[], Cell *result) {
+// Most arithmetic adds and multiplies finite floats that may be rearranged. This does the same for them as
+// the general way, in a fraction of the time. It returns false for any other case.
+static bool calculate_common_floats(Operation operation, const Cell *const in[], Cell *result) {
+    unsigned alu = operation.alu, width = operation.width;
+    if ((alu != ALU_FADD && alu != ALU_FMUL && alu != ALU_FSUB && alu != ALU_FFMA) || operation.mode ||
+        !(operation.grants & GRANT_REARRANGING))
+        return false;
+    const Cell *last = in[alu == ALU_FFMA ? 2 : 1];
+    uint64_t bits;
+    hn_fold(operation_info(operation), width, 1, 0,
+            (const uint64_t *const[]){&in[0]->bits, &in[1]->bits, &last->bits}, &bits);
+    Estimate sum = estimate_sum(alu, in, width);
+    double error = total_error(
+        sum, sum.error == 0 && is_short(in[0]->bits | in[1]->bits | last->bits | bits, width), bits, width);
+    if (low_bits(bits, width - 1) >= float_infinity(width) || !(error < FLT_MAX))
+        return false;
+    uint8_t marks = in[0]->marks | in[1]->marks | last->marks | (operation.grants & CELL_OF_FLOATS);
+    *result = (Cell){
+        .bits = bits, .error = as_error(error), .marks = marks, .origin = either_origin(*in[0], *last)};
+    return true;
+}
+
+static bool calculate_any(Operation operation, const Cell *const operands[], Cell *result) {
     Call call;
     call.operation = operation;
     call.info = operation_info(operation);
@@ -390,13 +424,19 @@ bool hn_calculate(Operation operation, const Cell *const operands[], Cell *resul
     uint64_t bits[MAX_COMPONENTS];
     fold(&call, bits);
     Domain domain = domain_of(&call);
+    uint8_t origin = either_origin(*operands[0], *operands[call.info->source_count - 1]);
     if (marks & CELL_UNKNOWN && is_settled(&call, operands))
         marks = 0;
     for (unsigned i = 0; i < length_of(call.info->result); i++)
-        result[i] = (Cell){.bits = bits[i], .marks = (uint16_t)(marks | (domain ? CELL_UNDEFINED : 0))};
+        result[i] = (Cell){
+            .bits = bits[i], .marks = (uint8_t)(marks | (domain ? CELL_UNDEFINED : 0)), .origin = origin};
     if (call.info->sources[0].base == BASE_FLOAT || call.info->result.base == BASE_FLOAT)
         qualify_floats(&call, operands, result);
     return domain != DOMAIN_UNDEFINED || result->marks & CELL_UNSURE || marks & CELL_UNDEFINED;
+}
+
+bool hn_calculate(Operation operation, const Cell *const operands[], Cell *result) {
+    return calculate_common_floats(operation, operands, result) || calculate_any(operation, operands, result);
 }
 
 Cell hn_combine(Operation like, unsigned alu, Cell a, Cell b) {
@@ -406,10 +446,29 @@ Cell hn_combine(Operation like, unsigned alu, Cell a, Cell b) {
     return result;
 }
 
+// A bfloat16 is the upper half of a float32.
+static uint64_t nearest_bfloat(double value) {
+    uint64_t bits = hn_float_from_double(value, 32, false);
+    return isnan(value) ? bits >> 16 : (bits + INT16_MAX + (bits >> 16 & 1)) >> 16;
+}
+
 Cell hn_convert(Operation like, Cell value, Scalar from, Scalar to) {
+    if (from.kind == SCALAR_BFLOAT) {
+        value.bits <<= 16;
+        from = (Scalar){SCALAR_FLOAT, 32};
+    }
+    if (from.kind == SCALAR_FLOAT && to.kind == SCALAR_BFLOAT) {
+        double real = real_of(value.bits, from.bits);
+        bool is_close = nearest_bfloat(real - value.error) != nearest_bfloat(real + value.error);
+        value.error = 0;
+        return (Cell){.bits = nearest_bfloat(real),
+                      .marks = reinterpreted_marks(value, from.bits) | (is_close ? CELL_UNSURE : 0)};
+    }
+    if (from.kind == SCALAR_SMALL_FLOAT || to.kind == SCALAR_SMALL_FLOAT || to.kind == SCALAR_BFLOAT)
+        return (Cell){.marks = CELL_UNSURE};
     if (from.kind != SCALAR_FLOAT || to.kind != SCALAR_FLOAT) {
         uint64_t wide = from.kind == SCALAR_INT ? (uint64_t)sign_extended(value.bits, from.bits) : value.bits;
-        return (Cell){.bits = low_bits(wide, to.bits), .marks = value.marks};
+        return (Cell){.bits = low_bits(wide, to.bits), .marks = value.marks, .origin = value.origin};
     }
     like.width = from.bits;
     return from.bits == to.bits ? value
@@ -444,6 +503,7 @@ Cell hn_reinterpret(const Cell *cells, Scalar from, uint64_t bit, Scalar to) {
         Cell part = cells[(bit + done) / from.bits];
         result.bits |= low_bits(part.bits >> (bit + done) % from.bits, step) << done;
         result.marks |= reinterpreted_marks(part, from.bits);
+        result.origin = part.origin;
     }
     return result;
 }

@@ -57,9 +57,11 @@ Scalar hn_scalar_of(const Binary *binary, uint32_t type) {
         INVALID(binary, "%%%u is not a scalar type", (unsigned)type);
     uint32_t bits = parts.operands[0];
     bool is_float = parts.opcode == SpvOpTypeFloat;
-    if (is_float && parts.count > 1)
-        INVALID(binary, "it has floats that are not IEEE 754's, such as bfloat16");
-    if (bits == 1 || !base_type_has_width(is_float ? BASE_FLOAT : BASE_INT, bits))
+    if (is_float && parts.count > 1 &&
+        (bits == 8 || (bits == 16 && parts.operands[1] == SpvFPEncodingBFloat16KHR)))
+        return (Scalar){bits == 8 ? SCALAR_SMALL_FLOAT : SCALAR_BFLOAT, (uint8_t)bits};
+    if (bits == 1 || (is_float && parts.count > 1) ||
+        !base_type_has_width(is_float ? BASE_FLOAT : BASE_INT, bits))
         INVALID(binary, "it has a number type of %u bits", (unsigned)bits);
     return (Scalar){is_float ? SCALAR_FLOAT : parts.operands[1] ? SCALAR_INT : SCALAR_UINT, (uint8_t)bits};
 }
@@ -106,8 +108,9 @@ static void note_spec_constant(Binary *binary, Parts parts) {
         return;
     Scalar scalar = hn_scalar_of(binary, parts.type);
     const char *name = hn_definition(binary, parts.result)->name;
-    VECTOR_PUSH(binary->arena, binary->specs,
-                (SpecConstant){*spec_id, scalar, hn_constant_literal(parts, scalar), name});
+    VECTOR_PUSH(
+        binary->arena, binary->specs,
+        (SpecConstant){*spec_id, scalar, hn_constant_literal(parts, scalar), name, parts.result, false});
 }
 
 static void note_global(Binary *binary, Instruction instruction, Parts parts) {
@@ -139,6 +142,25 @@ static void note_global(Binary *binary, Instruction instruction, Parts parts) {
     default:
         if (parts.result || parts.opcode == SpvOpTypeForwardPointer)
             VECTOR_PUSH(binary->arena, binary->globals, instruction);
+    }
+}
+
+static void note_workgroup_width(Binary *binary, uint32_t id) {
+    for (uint32_t i = 0; i < binary->specs.count; i++)
+        binary->specs.items[i].is_workgroup_width |= binary->specs.items[i].id == id;
+}
+
+static void find_workgroup_widths(Binary *binary) {
+    for (uint32_t i = 0; i < binary->modes.count; i++) {
+        const uint32_t *operands = hn_parts(binary->modes.items[i]).operands;
+        if (operands[1] == SpvExecutionModeLocalSizeId)
+            note_workgroup_width(binary, operands[2]);
+    }
+    for (uint32_t i = 0; i < binary->globals.count; i++) {
+        Parts parts = hn_parts(binary->globals.items[i]);
+        if (parts.opcode == SpvOpSpecConstantComposite &&
+            hn_decoration(binary, parts.result, WHOLE_ID, SpvDecorationBuiltIn))
+            note_workgroup_width(binary, parts.operands[0]);
     }
 }
 
@@ -190,4 +212,5 @@ void hn_index_binary(Binary *binary, Arena *arena, const void *bytes, size_t siz
         INVALID(binary, "it is cut short or damaged");
     if (!binary->entries.count)
         INVALID(binary, "it has no entry point");
+    find_workgroup_widths(binary);
 }

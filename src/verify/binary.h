@@ -45,6 +45,8 @@ typedef struct SpecConstant {
     Scalar scalar;
     uint64_t bits; // the default
     const char *name;
+    uint32_t id;
+    bool is_workgroup_width;
 } SpecConstant;
 
 typedef struct Binary {

@@ -22,8 +22,9 @@ enum {
 typedef struct Cell {
     uint64_t bits; // zero-extended
     float error;   // of a float: a bound on its distance from what arithmetic without rounding would give
-    uint16_t marks;
-    uint16_t line; // in an output variable: where it was stored, as an index in the program's `lines`
+    uint8_t marks;
+    uint8_t origin; // one input that it depends on, as 1 plus an index in the machine's `reads`; or 0
+    uint16_t line;  // in an output variable: where it was stored, as an index in the program's `lines`
 } Cell;
 
 typedef enum ScalarKind {
@@ -32,6 +33,8 @@ typedef enum ScalarKind {
     SCALAR_INT,
     SCALAR_UINT,
     SCALAR_FLOAT,
+    SCALAR_BFLOAT,
+    SCALAR_SMALL_FLOAT, // of 8 bits, which the interpreter only moves about
     SCALAR_POINTER,
     SCALAR_HANDLE, // an image, a sampler, a ray query, or anything else that a shader cannot look into
 } ScalarKind;
@@ -62,10 +65,10 @@ static inline double float_epsilon(unsigned bits) {
 }
 
 // A cell's marks once its bits are taken for another type than the one, of so many bits, that made them.
-static inline uint16_t reinterpreted_marks(Cell cell, unsigned bits) {
+static inline uint8_t reinterpreted_marks(Cell cell, unsigned bits) {
     bool is_open =
         cell.marks & CELL_SIGNLESS && (!low_bits(cell.bits, bits - 1) || float_is_nan(cell.bits, bits));
-    return (uint16_t)((cell.marks & ~CELL_OF_FLOATS) | (cell.error > 0 || is_open ? CELL_UNSURE : 0));
+    return (uint8_t)((cell.marks & ~CELL_OF_FLOATS) | (cell.error > 0 || is_open ? CELL_UNSURE : 0));
 }
 
 // Every bit of the result depends on every bit of both. All that the interpreter makes up comes from this.
@@ -75,6 +78,15 @@ static inline uint64_t scramble(uint64_t state, uint64_t value) {
     mixed = (mixed ^ mixed >> 32) * UINT64_C(0xD6E8FEB86659FD93);
     mixed = (mixed ^ mixed >> 32) * UINT64_C(0xD6E8FEB86659FD93);
     return mixed ^ mixed >> 32;
+}
+
+// The origin of a result. Where both operands have one, their bits toss for it. The input that was read later
+// wins more often, since the first are specialisation constants.
+static inline uint8_t either_origin(Cell a, Cell b) {
+    uint8_t first = MIN(a.origin, b.origin);
+    return first && (a.bits + 3 * b.bits + first) * UINT64_C(0x9E3779B97F4A7C15) >> 62 == 0
+               ? first
+               : MAX(a.origin, b.origin);
 }
 
 // From 0 up to 1.

@@ -6,12 +6,19 @@
 
 // For an effort of 1.
 enum {
-    FEWEST_TRIALS = 32,
-    PATIENCE = 200,             // trials that reach nothing new, while some blocks have not been reached
     FIRST_STEP_LIMIT = 1 << 20, // for one run of BEFORE
+    LIMIT_PER_INVOCATION = 40000,
     LAST_STEP_LIMIT = 1 << 26,
-    STEP_BUDGET = 6 << 20, // for all of them, or as many steps as:
-    LONGEST_RUNS = 12,
+    // For all runs: so many steps, or so many for each step of the program, or enough for some of the longest
+    // runs.
+    STEP_BUDGET = 4 << 20,
+    BUDGET_PER_STEP = 24000,
+    LONGEST_RUNS = 48,
+    LARGEST_BUDGET = 1 << 27,
+    // How long to go on after the last new feature, if all have been reached and if not.
+    FEWEST_TRIALS = 32,
+    PATIENT_TRIALS = 100,
+    PATIENCE_PER_STEP = 4000,
 };
 
 typedef struct Check {
@@ -32,7 +39,7 @@ typedef struct Trials {
     Search search;
     uint64_t step_limit, steps;
     uint32_t compared, cut_short;
-    uint32_t blocks, blocks_reached;
+    uint32_t blocks, blocks_reached, program_size;
     Text obstacle; // what first kept a trial from being compared
 } Trials;
 
@@ -55,8 +62,12 @@ static void list_free_specs(Check *c, Choices *list) {
             is_free &= c->given.items[i].spec_id != spec->spec_id;
         Choice choice = {.key = key_in(AREA_SPEC, spec->spec_id), .bits = spec->bits, .scalar = spec->scalar};
         for (const SpecConstant *twin = spec; is_free && twin < binary->specs.items + binary->specs.count;
-             twin++)
-            choice.bits = twin->spec_id == spec->spec_id ? MAX(choice.bits, twin->bits) : choice.bits;
+             twin++) {
+            if (twin->spec_id == spec->spec_id) {
+                choice.bits = MAX(choice.bits, twin->bits);
+                choice.role = twin->is_workgroup_width ? ROLE_POSITION : choice.role;
+            }
+        }
         if (is_free)
             VECTOR_PUSH(&c->arena, *list, choice);
     }
@@ -70,10 +81,10 @@ static Setting choose_setting(Check *c, const Trials *t, const Inputs *inputs) {
         Choice spec = t->search.specs.items[i];
         const Choice *override = hn_find_override(inputs, spec.key);
         spec.bits = low_bits(override ? override->bits : spec.bits, spec.scalar.bits);
-        if (override || !inputs->style.keeps_defaults) {
-            VECTOR_PUSH(&c->arena, c->specs, (SpecValue){(uint32_t)spec.key, spec.bits});
-            hn_note_read(&c->machine, spec);
-        }
+        uint8_t origin = hn_note_read(&c->machine, spec).origin;
+        VECTOR_PUSH(
+            &c->arena, c->specs,
+            (SpecValue){(uint32_t)spec.key, spec.bits, origin, !override && inputs->style.keeps_defaults});
     }
     return (Setting){c->specs.items, c->specs.count, USUAL_SUBGROUP, c->options->strict_float ? 0 : GRANT_ALL,
                      inputs->style.joins_aliased && c->before.binary.has_aliased};
@@ -106,7 +117,7 @@ static void review_step_limit(Check *c, Trials *t, const Runner *before) {
     bool is_promising = false;
     for (uint32_t i = 0; i < before->program.blocks.count; i++) {
         uint32_t block = before->program.blocks.items[i];
-        is_promising |= before->features.items[block] && !(t->search.features.items[block] & FEATURE_CHECKED);
+        is_promising |= before->features.items[block] && t->search.goals.items[block].reach < REACH_CHECKED;
     }
     if (before->steps > t->step_limit && is_promising && ++t->cut_short % TIMES == 0 &&
         t->step_limit < (uint64_t)LAST_STEP_LIMIT * c->options->effort / (t->compared ? GROWTH : 1))
@@ -128,9 +139,13 @@ static bool run_trial(Check *c, Trials *t, const Inputs *inputs) {
                        (unsigned)new[1], (unsigned)new[2]);
         return true;
     }
+    t->step_limit = MAX(t->step_limit, before->program.cooperates ? (uint64_t)LIMIT_PER_INVOCATION *
+                                                                        MIN(old[0] * old[1] * old[2], 128)
+                                                                  : 0);
     m->samples = !before->program.cooperates && !after->program.cooperates;
-    hn_run_workgroup(m, before, t->step_limit);
-    t->steps += before->steps + before->program.steps.count;
+    hn_run_workgroup(m, before, MIN(t->step_limit, t->search.most_steps));
+    t->program_size = before->program.steps.count;
+    t->steps += before->steps + t->program_size;
     const Runner *culprit = before;
     bool is_compared = has_finished_any(before, before);
     if (is_compared) {
@@ -157,17 +172,25 @@ static bool run_trial(Check *c, Trials *t, const Inputs *inputs) {
     t->blocks = before->program.blocks.count;
     t->blocks_reached = 0;
     for (uint32_t i = 0; i < t->blocks; i++)
-        t->blocks_reached +=
-            (t->search.features.items[before->program.blocks.items[i]] & FEATURE_CHECKED) != 0;
+        t->blocks_reached += t->search.goals.items[before->program.blocks.items[i]].reach >= REACH_CHECKED;
     return false;
 }
 
 static bool is_enough(const Check *c, const Trials *t) {
-    uint64_t effort = c->options->effort;
-    if (t->steps > MAX(STEP_BUDGET, LONGEST_RUNS * t->step_limit * !!t->cut_short) * effort)
-        return t->compared || t->steps > (uint64_t)3 * LAST_STEP_LIMIT * effort;
-    bool is_covered = t->compared && t->blocks_reached == t->blocks;
-    return t->search.stale_count >= (is_covered ? FEWEST_TRIALS : PATIENCE) * effort;
+    uint64_t effort = c->options->effort, size = t->program_size;
+    uint64_t budget = MAX(STEP_BUDGET, BUDGET_PER_STEP * size);
+    if (t->step_limit > FIRST_STEP_LIMIT || !t->compared)
+        budget = MAX(budget, LONGEST_RUNS * t->step_limit);
+    if (t->steps > MIN(budget, LARGEST_BUDGET) * effort)
+        return true;
+    bool is_covered = t->compared;
+    for (uint32_t i = 1; i < t->search.goals.count; i++)
+        is_covered &= t->search.goals.items[i].reach == REACH_OBSERVED;
+    if (is_covered)
+        return t->search.stale_count >= FEWEST_TRIALS * effort;
+    effort *= t->blocks_reached < t->blocks ? 3 : 1;
+    return t->search.stale_count >= PATIENT_TRIALS * effort &&
+           t->search.stale_steps + t->search.stale_count * size >= PATIENCE_PER_STEP * size * effort;
 }
 
 static const EntryPoint *namesake(const Binary *binary, const EntryPoint *entry) {

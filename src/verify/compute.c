@@ -35,7 +35,8 @@ static Cell calculate(Work w, unsigned alu, Cell a, Cell b) {
 }
 
 static bool works_on_floats(Work w) {
-    return argument_scalar(w.step, 0).kind == SCALAR_FLOAT && w.step->operation.width >= 16;
+    return argument_scalar(w.step, 0).kind == SCALAR_FLOAT && w.step->type->scalar.kind != SCALAR_BFLOAT &&
+           w.step->operation.width >= 16;
 }
 
 static Cell real(Work w, double value) {
@@ -239,6 +240,18 @@ static Cell resize(Work w, uint32_t i) {
     return hn_convert(w.step->operation, in(w, 0, i), (Scalar){SCALAR_UINT, 64}, w.step->type->scalar);
 }
 
+// To or from the kinds of float that the table lacks.
+static Cell convert_float(Work w, uint32_t i) {
+    return hn_convert(w.step->operation, in(w, 0, i), argument_scalar(w.step, 0), w.step->type->scalar);
+}
+
+// Any other arithmetic on those.
+static Cell unsure(Work w, uint32_t i) {
+    (void)w;
+    (void)i;
+    return (Cell){.marks = CELL_UNSURE};
+}
+
 static Cell dynamic_component(Work w, uint32_t i) {
     bool inserts = w.step->opcode == SpvOpVectorInsertDynamic;
     Cell index = in(w, inserts ? 2 : 1, 0);
@@ -311,6 +324,11 @@ static Formula *glsl_formula(uint32_t opcode) {
 static Formula *core_formula(uint32_t opcode) {
     switch (opcode) {
     case SpvOpSelect: return selection;
+    case SpvOpFConvert: return convert_float;
+    case SpvOpConvertFToS:
+    case SpvOpConvertFToU:
+    case SpvOpConvertSToF:
+    case SpvOpConvertUToF: return unsure;
     case SpvOpBitcast: return bitcast;
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesVector:
@@ -365,5 +383,5 @@ void hn_compute(const Step *step, Cell *cells) {
                                       : formula == matrix_product || formula == dot || formula == mixed_dot;
     bool is_valid = formula && step->operation.width && (!needs_floats || works_on_floats(w));
     for (uint32_t i = 0; i < step->size; i++)
-        cells[step->to + i] = is_valid ? formula(w, i) : UNDEFINED_CELL;
+        cells[step->to + i] = is_valid ? formula(w, i) : unsure(w, i);
 }

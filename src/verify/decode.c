@@ -81,14 +81,19 @@ static void evaluate(Decoder *d, Parts parts) {
 static void decode_scalar_constant(Decoder *d, Parts parts) {
     const DataType *type = hn_data_type(d, parts.type);
     require(d, type->size == 1);
-    uint64_t bits = hn_constant_literal(parts, type->scalar);
+    Cell value = exact_cell(hn_constant_literal(parts, type->scalar));
     const uint32_t *spec_id = hn_decoration(d->binary, parts.result, WHOLE_ID, SpvDecorationSpecId);
-    for (uint32_t i = 0; spec_id && i < d->setting->spec_count; i++)
-        if (d->setting->specs[i].spec_id == *spec_id)
-            bits =
-                type->scalar.kind == SCALAR_BOOL ? d->setting->specs[i].bits != 0 : d->setting->specs[i].bits;
+    for (uint32_t i = 0; spec_id && i < d->setting->spec_count; i++) {
+        SpecValue given = d->setting->specs[i];
+        if (given.spec_id != *spec_id)
+            continue;
+        value.origin = given.origin;
+        if (!given.is_unset)
+            value.bits =
+                type->scalar.kind == SCALAR_BOOL ? given.bits != 0 : low_bits(given.bits, type->scalar.bits);
+    }
     uint32_t cell = hn_define(d, parts.result, type);
-    d->program->constants.items[cell].bits = low_bits(bits, type->scalar.bits);
+    d->program->constants.items[cell] = value;
 }
 
 static void decode_constant(Decoder *d, Parts parts) {

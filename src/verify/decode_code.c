@@ -170,6 +170,28 @@ static bool fits(OpType wanted, const DataType *type, bool is_count, unsigned *w
     return is_count || type->scalar.bits == op_type_bits(wanted, *width);
 }
 
+// The domains of these are a range of the second operand, which DO_INTEGERS tests for itself.
+static bool is_simple_integer_step(Step *step, const OpInfo *info) {
+    unsigned alu = step->operation.alu;
+    bool shifts = alu == ALU_ISHL || alu == ALU_ISHR || alu == ALU_USHR,
+         divides = alu == ALU_UDIV || alu == ALU_UMOD;
+    if (step->count > 2 || step->size != 1 || info->result.components ||
+        info->sources[0].base == BASE_FLOAT || info->result.base == BASE_FLOAT ||
+        (info->properties & (OP_MAY_BE_POISON | OP_MAY_BE_UNDEFINED) && !shifts && !divides))
+        return false;
+    step->from = step->arguments[0].cell;
+    step->second.cell = step->arguments[step->count - 1].cell;
+    step->second.least = divides;
+    step->second.most = shifts ? step->operation.width - 1U : UINT64_MAX;
+    return true;
+}
+
+// A fault in one of these shows only if neither operand is zero, so coverage counts that.
+static bool hides_behind_zero(unsigned alu) {
+    return alu == ALU_IADD || alu == ALU_ISUB || alu == ALU_IMUL || alu == ALU_FADD || alu == ALU_FSUB ||
+           alu == ALU_FMUL;
+}
+
 static bool match_opcode(Decoder *d, Step *step, Lifting lifting) {
     const OpInfo *info = &hn_builtin_ops.ops[lifting.alu];
     unsigned width = 0;
@@ -194,13 +216,10 @@ static bool match_opcode(Decoder *d, Step *step, Lifting lifting) {
     }
     step->operation.alu = lifting.alu;
     step->operation.width = (uint8_t)width;
-    bool is_plain = step->count == 2 && step->size == 1 && !info->result.components &&
-                    info->sources[0].base != BASE_FLOAT &&
-                    !(info->properties & (OP_MAY_BE_POISON | OP_MAY_BE_UNDEFINED));
-    step->action = is_plain ? DO_INTEGERS : DO_ALU;
-    if (info->result.base == BASE_BOOL && step->count == 2 && width > 1) {
+    step->action = is_simple_integer_step(step, info) ? DO_INTEGERS : DO_ALU;
+    if (step->count == 2 && width > 1 && (info->result.base == BASE_BOOL || hides_behind_zero(lifting.alu))) {
         step->site = d->program->feature_count;
-        d->program->feature_count += 2;
+        d->program->feature_count += 1 + is_comparison(step);
     }
     return true;
 }

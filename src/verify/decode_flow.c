@@ -190,10 +190,9 @@ static void decode_terminator(Decoder *d, Parts parts, uint32_t function, uint32
         step->from = selector.cell;
         step->type = selector.type;
     }
-    if (step->action == DO_SWITCH) {
-        step->site = d->program->feature_count;
-        d->program->feature_count += 2;
-    }
+    // Comparisons of specialisation constants are made before the program runs, so the search sees only this.
+    if (step->action == DO_SWITCH || (step->action == DO_BRANCH && step->from < d->program->constants.count))
+        step->site = d->program->feature_count++;
     for (uint32_t i = 0; i < step->count; i++) {
         hn_entity(d, step->cases[i].step)->is_reached = true;
         VECTOR_PUSH(d->arena, d->jumps, (Jump){d->program->steps.count - 1, i, block, step->cases[i].step});
@@ -215,7 +214,7 @@ static void decode_block(Decoder *d, uint32_t function, uint32_t block) {
         hn_add_step(d, DO_LEAVE_LOOP)->from = entity->loop;
     if (ending.merge.opcode == SpvOpLoopMerge) {
         hn_entity(d, ending.merge.operands[0])->loop = program->steps.count;
-        hn_add_step(d, DO_ENTER_LOOP);
+        hn_add_step(d, DO_ENTER_LOOP)->site = program->feature_count++;
         program->deepest++;
     }
     for (;;) {

@@ -168,14 +168,14 @@ static void make_type(Decoder *d, DataType *type, Parts parts) {
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
         make_sequence(d, type, operands[0], operands[1]);
-        require(d, type->size && type->size <= MAX_COMPONENTS && type->scalar.bits);
+        require(d, type->size && type->scalar.bits);
         break;
     case SpvOpTypeVectorIdEXT:
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray: {
         bool is_sized = parts.opcode != SpvOpTypeRuntimeArray;
-        make_sequence(d, type, operands[0], is_sized ? hn_constant_bits(d, operands[1]) : 0);
-        require(d, type->count || !is_sized);
+        // Kernels size the arrays of a path that is switched off by constants that may then be 0.
+        make_sequence(d, type, operands[0], is_sized ? MAX(hn_constant_bits(d, operands[1]), 1) : 0);
         if (parts.opcode != SpvOpTypeVectorIdEXT) // In memory, only an array of descriptors has no stride.
             type->stride = layout_number(d, type->id, WHOLE_ID, SpvDecorationArrayStride,
                                          SpvDecorationArrayStrideIdEXT, (uint64_t)1 << ELEMENT_SHIFT);

@@ -16,10 +16,10 @@ static void discard(Machine *m, Invocation *self) {
         hn_observe_event(m, self);
     self->is_helper = true;
     const Program *program = &m->runner->program;
-    for (uint32_t i = 0; i < program->ports.count; i++)
-        if (program->ports.items[i].built_in == SpvBuiltInHelperInvocation &&
-            program->ports.items[i].space == SPACE_OWN)
-            self->cells[program->ports.items[i].cell] = (Cell){.bits = true, .marks = CELL_UNSURE};
+    // A load of the built-in that is not volatile may see either value.
+    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count; port++)
+        if (port->built_in == SpvBuiltInHelperInvocation && port->space == SPACE_OWN && port->type->size)
+            self->cells[port->cell] = (Cell){.bits = true, .marks = CELL_UNSURE};
 }
 
 static void emit_vertex(Machine *m, Invocation *self) {
@@ -55,15 +55,16 @@ static void array_length(Machine *m, Invocation *self) {
     bool is_untyped = step->opcode == SpvOpUntypedArrayLengthKHR;
     const DataType *block = is_untyped ? step->arguments[0].type : step->arguments[0].type->element;
     uint32_t member = literal_or_zero(step, 0);
-    Cell length = operand(self, is_untyped, 0);
+    Cell pointer = operand(self, is_untyped, 0);
     if (!block || !block->fields || member >= block->count || !block->fields[member].type->stride) {
         hn_lose(m, self, STATE_UNSUPPORTED, "asks for the length of what is no runtime array");
         return;
     }
-    uint64_t address = length.bits + block->fields[member].offset;
+    uint64_t address = pointer.bits + block->fields[member].offset;
     Choice wanted = {.key = key_in(AREA_LENGTH, address), .scalar = UINT32_SCALAR, .role = ROLE_PARAMETER};
-    length.bits = m->dispatch ? hn_buffer_room(m, address) / block->fields[member].type->stride
+    Cell length = m->dispatch ? exact_cell(hn_buffer_room(m, address) / block->fields[member].type->stride)
                               : hn_read_input(m, wanted, 0);
+    length.marks = pointer.marks & CELL_UNKNOWN;
     set_result(self, length);
 }
 

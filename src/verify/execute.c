@@ -11,55 +11,77 @@ void hn_lose(Machine *m, Invocation *self, State state, const char *why) {
     m->runner->has_loss = true;
 }
 
+void hn_lose_by(Machine *m, Invocation *self, Cell cause, const char *why) {
+    self->blamed = is_lost(self) ? self->blamed : cause.origin;
+    hn_lose(m, self, is_unsure(m, cause) ? STATE_UNSURE : STATE_UNDEFINED, why);
+}
+
+const Invocation *hn_first_loss(const Runner *runner) {
+    for (uint32_t i = 0; i < runner->invocations.count; i++)
+        if (runner->invocations.items[i].why)
+            return &runner->invocations.items[i];
+    return NULL;
+}
+
 static Cell follow_chain(const Step *step, const Cell *cells) {
     Cell pointer = cells[step->from];
     pointer.bits += step->offset;
     for (const Link *link = step->links; link < step->links + step->count; link++) {
         uint64_t index = (uint64_t)sign_extended(cells[link->cell].bits, link->bits);
         pointer.bits += index * link->scale;
-        pointer.marks |= (cells[link->cell].marks & CELL_UNKNOWN) |
-                         (link->limit && index >= link->limit ? CELL_OUTSIDE : 0);
+        pointer.marks |= cells[link->cell].marks & CELL_UNKNOWN;
+        if (link->limit && index >= link->limit) {
+            pointer.marks |= CELL_OUTSIDE;
+            pointer.origin = cells[link->cell].origin;
+        }
     }
     return pointer;
 }
 
-static void note_comparison(Machine *m, Invocation *self, const Step *step) {
-    const Cell *cells = self->cells;
-    self->context->features[step->site + (cells[step->to].bits != 0)] = true;
-    m->runner->comparisons.items[step->site] =
-        (Comparison){step, cells[step->arguments[0].cell].bits, cells[step->arguments[1].cell].bits};
+static void note_feature(Machine *m, Invocation *self, const Step *step) {
+    const Cell *cells = self->cells, *left = &cells[step->arguments[0].cell],
+               *right = &cells[step->arguments[1].cell];
+    uint8_t *features = &self->context->features[step->site];
+    if (is_comparison(step))
+        features[cells[step->to].bits != 0] = true;
+    else if (*features || (*features = left->bits && right->bits))
+        return;
+    m->runner->comparisons.items[step->site] = (Comparison){step, *left, *right};
 }
 
 static void run_alu(Machine *m, Invocation *self, const Step *step) {
     if (hn_run_alu(step, self->cells))
         return;
     if (operation_info(step->operation)->sources[0].base != BASE_FLOAT)
-        hn_lose(m, self, STATE_UNDEFINED, "divides by zero, or the least integer by -1");
+        hn_lose_by(m, self, operand(self, 1, 0), "divides by zero, or the least integer by -1");
     else if (!self->overstep)
         self->overstep = step;
 }
 
-static void run_integers(const Step *step, Cell *cells) {
-    const Cell *a = &cells[step->arguments[0].cell], *b = &cells[step->arguments[1].cell];
-    if (a->marks | b->marks) {
-        hn_run_alu(step, cells);
-        return;
-    }
+// Returns false if a mark or the domain needs looking into.
+static bool run_integers(const Step *step, Cell *cells) {
+    const Cell *a = &cells[step->from], *b = &cells[step->second.cell];
+    if (a->marks | b->marks || b->bits < step->second.least || b->bits > step->second.most)
+        return false;
     uint64_t bits;
     hn_fold(operation_info(step->operation), step->operation.width, 1, 0,
             (const uint64_t *const[]){&a->bits, &b->bits}, &bits);
-    cells[step->to] = exact_cell(bits);
+    cells[step->to] = (Cell){.bits = bits, .origin = either_origin(*a, *b)};
+    return true;
 }
 
 static uint32_t choose_case(Machine *m, Invocation *self, const Step *step) {
     Cell selector = self->cells[step->from];
     if (is_unsure(m, selector))
-        hn_lose(m, self, STATE_UNSURE, "branches on a value that rounding or a race could change");
+        hn_lose_by(m, self, selector, "branches on a value that rounding or a race could change");
     else if (selector.marks & CELL_UNDEFINED)
-        hn_lose(m, self, STATE_UNDEFINED, "branches on an undefined value");
+        hn_lose_by(m, self, selector, "branches on an undefined value");
+    if (step->site) {
+        self->context->features[step->site] = true;
+        m->runner->comparisons.items[step->site] = (Comparison){step, selector, selector};
+    }
     if (step->action == DO_BRANCH)
         return step->cases[!selector.bits].step;
-    m->runner->comparisons.items[step->site] = (Comparison){step, selector.bits, 0};
     for (uint32_t i = 1; i < step->count; i++)
         if (step->cases[i].value == selector.bits)
             return step->cases[i].step;
@@ -121,14 +143,12 @@ void hn_execute(Machine *m, Invocation *self) {
             break;
         case DO_INTEGERS:
         case DO_ALU:
-            if (step->action == DO_INTEGERS) {
-                run_integers(step, cells);
-            } else {
+            if (step->action == DO_ALU || !run_integers(step, cells)) {
                 run_alu(m, self, step);
                 count += 2 * step->size;
             }
             if (step->site)
-                note_comparison(m, self, step);
+                note_feature(m, self, step);
             break;
         case DO_COMPUTE:
             hn_compute(step, cells);
@@ -147,10 +167,10 @@ void hn_execute(Machine *m, Invocation *self) {
         case DO_BRANCH:
         case DO_SWITCH: next = &steps[choose_case(m, self, step)]; break;
         case DO_ENTER_LOOP:
-            if (is_in_loop(self, (uint32_t)(step - steps)))
-                self->context->frames[self->depth - 1].trip++;
-            else
+            if (!is_in_loop(self, (uint32_t)(step - steps)))
                 push_frame(m, self, (Frame){(uint32_t)(step - steps), 1});
+            else if (self->context->frames[self->depth - 1].trip++ == 2)
+                self->context->features[step->site] = true;
             break;
         case DO_LEAVE_LOOP: self->depth -= is_in_loop(self, step->from); break;
         case DO_CALL:

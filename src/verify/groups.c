@@ -128,7 +128,7 @@ static Cell ballot_bit(Group g, uint64_t lane) {
 // Counts the bits of a ballot, or finds its lowest or highest.
 static Cell scan_ballot(Group g) {
     uint32_t begin, end = span_of(g, &begin), count = 0, lowest = 0, highest = 0;
-    uint16_t marks = 0;
+    uint8_t marks = 0;
     for (uint32_t lane = begin; lane < end; lane++) {
         Cell bit = ballot_bit(g, lane);
         marks |= bit.marks;
@@ -219,9 +219,9 @@ static bool result_cell(Group g, uint32_t index, Cell *result) {
 }
 
 // The marks of a result that depends on the lanes from `begin` up to `end`.
-static uint16_t marks_of_absence(const Machine *m, Group g, const Invocation *first, uint32_t begin,
-                                 uint32_t end, uint16_t if_inactive) {
-    uint16_t marks = 0;
+static uint8_t marks_of_absence(const Machine *m, Group g, const Invocation *first, uint32_t begin,
+                                uint32_t end, uint8_t if_inactive) {
+    uint8_t marks = 0;
     for (uint32_t lane = begin; lane < end && (m->runner->has_loss || if_inactive); lane++) {
         if (first->index + lane < m->runner->invocations.count && is_lost(&first[lane]))
             return CELL_UNSURE;
@@ -235,7 +235,7 @@ static void run_lane(Machine *m, Group g, const Invocation *first, bool is_sampl
     const Step *step = g.step;
     Cell *result = &self->cells[step->to];
     uint32_t quad = g.lane - g.lane % QUAD;
-    uint16_t marks =
+    uint8_t marks =
         is_sample || is_derivative(step)
             ? marks_of_absence(m, g, first, quad, quad + QUAD, is_sample ? CELL_DIVERGENT : CELL_UNDEFINED)
             : marks_of_absence(m, g, first, 0, g.size, 0);

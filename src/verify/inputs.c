@@ -4,7 +4,7 @@
 
 Inputs hn_fresh_inputs(uint64_t seed, uint32_t serial, const Choices *dictionary) {
     // The lengths have no common factor, so all the combinations come round.
-    static const uint8_t integer_bits[] = {3, 1, 6, 2, 8, 4, 11};
+    static const uint8_t integer_bits[] = {3, 1, 6, 2, 8, 4, 11, 3, 9, 13, 5};
     static const uint8_t oddities[] = {0, 0, 4, 0, 16};
     uint64_t random = scramble(seed, serial);
     return (Inputs){.parameter_seed = random,
@@ -67,6 +67,8 @@ uint64_t hn_styled_value(const Inputs *inputs, Scalar scalar, uint64_t random) {
         bits = random;
     else if (scalar.kind == SCALAR_POINTER || scalar.kind == SCALAR_HANDLE)
         bits = key_in(AREA_DEVICE, random << ELEMENT_SHIFT);
+    else if (scalar.kind == SCALAR_BFLOAT)
+        bits = hn_styled_value(inputs, (Scalar){SCALAR_FLOAT, 32}, random) >> 16;
     else if (other % 64 < inputs->style.oddities)
         bits = odd_value(inputs, scalar, random);
     else if (scalar.kind == SCALAR_FLOAT)
@@ -76,15 +78,15 @@ uint64_t hn_styled_value(const Inputs *inputs, Scalar scalar, uint64_t random) {
     return low_bits(bits, scalar.bits);
 }
 
-// A buffer of integers may hold indices, or packed bits of which every one matters. Each gets one or the
-// other.
+// A buffer of integers may hold indices, or packed bits of which every one matters, or packed floats that
+// must not be huge. Each buffer gets one kind.
 static uint64_t integer_data(const Inputs *inputs, uint64_t key, Scalar scalar, uint64_t random) {
-    uint64_t kind = scramble(inputs->parameter_seed, key >> BINDING_SHIFT) % 8;
-    if (scalar.bits < 32 ? kind > 0 : scalar.kind == SCALAR_UINT && kind > 3)
-        return low_bits(random, scalar.bits);
-    if (kind % 2)
-        return random % 4;
-    return hn_styled_value(inputs, scalar, random);
+    // Of each 16 bits: an exponent that is near 0 in a half, and in the top of a single.
+    const uint64_t free_bits = UINT64_C(0x87FF87FF87FF87FF), exponents = UINT64_C(0x3800380038003800);
+    uint64_t kind = scramble(inputs->data_seed, key >> BINDING_SHIFT) % 8;
+    if (scalar.bits < 32 ? kind > 0 : scalar.kind == SCALAR_UINT && kind > 2)
+        return low_bits(kind % 2 ? (random & free_bits) | exponents : random, scalar.bits);
+    return kind % 2 ? random % 4 : hn_styled_value(inputs, scalar, random);
 }
 
 uint64_t hn_made_up(const Inputs *inputs, uint64_t key, Scalar scalar, Role role, uint64_t salt) {

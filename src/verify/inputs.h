@@ -8,7 +8,7 @@
 
 typedef enum Role {
     ROLE_PARAMETER, // a uniform, a push constant or a size: often a count, a stride or a divisor
-    ROLE_POSITION,  // which workgroup this is
+    ROLE_POSITION,  // which workgroup this is, or how wide
     ROLE_VARYING,   // an input of the stage
     ROLE_DATA,      // in a storage buffer or an image
 } Role;

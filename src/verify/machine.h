@@ -43,10 +43,11 @@ typedef struct Invocation {
     State state;
     const Step *step; // the next to run, or where it ended
     const char *why;  // it was lost
+    uint8_t blamed;   // and the origin of the value that did it
     Context *context;
     Cell *cells;
     uint32_t depth, event_count;
-    bool is_helper;
+    bool is_helper, is_observed;
     // A load out of bounds or a conversion out of range is undefined behaviour, but so common on made-up
     // inputs that it only gives an undefined value. This is the first.
     const Step *overstep;
@@ -66,10 +67,10 @@ typedef struct Observation {
     bool is_required; // there is no `otherwise`
 } Observation;
 
-// The last operands of a comparison or a switch.
+// The last operands of a step that has a feature.
 typedef struct Comparison {
     const Step *step;
-    uint64_t left, right;
+    Cell left, right;
 } Comparison;
 
 // A program, and what it did in its last run.
@@ -82,13 +83,20 @@ typedef struct Runner {
     VECTOR(Invocation) invocations;
     VECTOR(Observation) observations;
     KeyMap observed;
-    VECTOR(uint8_t) features;       // FEATURE_ bits
+    VECTOR(uint8_t) features;       // a Reach each
     VECTOR(Comparison) comparisons; // by feature
     uint64_t steps, step_limit;
     bool has_loss;
+    uint32_t output_count, known_count; // of what it observed, apart from barriers
 } Runner;
 
-enum { FEATURE_SEEN = 1, FEATURE_CHECKED = 2 }; // by any invocation, and by one that finished
+// How well a feature has been reached: the best over the invocations.
+typedef enum Reach {
+    REACH_NONE,
+    REACH_SEEN,     // by one that was lost
+    REACH_CHECKED,  // by one that finished
+    REACH_OBSERVED, // by one whose work may show in what was compared
+} Reach;
 
 // Who last wrote some memory, and between which barriers. Reading it in the same epoch is a race.
 typedef struct Stamp {
@@ -98,6 +106,7 @@ typedef struct Stamp {
 // Four bytes of memory with an explicit layout.
 typedef struct Word {
     uint8_t initial[4], bytes[4], marks[4];
+    uint8_t origins[4];
     uint8_t chosen, written; // sets of bytes
     uint8_t float_bits[2];   // for each half: the width of the float that was stored there, or 0
     float errors[2];
@@ -134,11 +143,14 @@ void hn_run_workgroup(Machine *m, Runner *runner, uint64_t step_limit);
 // execute.c
 void hn_execute(Machine *m, Invocation *self);
 void hn_lose(Machine *m, Invocation *self, State state, const char *why);
+void hn_lose_by(Machine *m, Invocation *self, Cell cause,
+                const char *why);                      // which is unsure, or else undefined behaviour
+const Invocation *hn_first_loss(const Runner *runner); // that had a reason of its own, or NULL
 
 // memory.c. `pointer` is the type of `address`. A load or a store may lose the invocation.
 void hn_use_inputs(Machine *m, const Inputs *inputs);
-void hn_note_read(Machine *m, Choice wanted);
-uint64_t hn_read_input(Machine *m, Choice wanted, uint64_t salt);
+Cell hn_note_read(Machine *m, Choice read);
+Cell hn_read_input(Machine *m, Choice wanted, uint64_t salt);
 void hn_load(Machine *m, Invocation *self, const DataType *pointer, Cell address, const DataType *type,
              Cell *to);
 void hn_store(Machine *m, Invocation *self, const DataType *pointer, Cell address, const DataType *type,

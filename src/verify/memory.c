@@ -12,21 +12,22 @@ void hn_use_inputs(Machine *m, const Inputs *inputs) {
     memset(m->read_counts, 0, sizeof m->read_counts);
 }
 
-void hn_note_read(Machine *m, Choice wanted) {
+Cell hn_note_read(Machine *m, Choice read) {
     static const uint32_t most_reads[] = {
         [ROLE_PARAMETER] = 256, [ROLE_POSITION] = 8, [ROLE_VARYING] = 512, [ROLE_DATA] = 48};
-    if (m->read_counts[wanted.role] < most_reads[wanted.role] &&
-        hn_key_add(m->arena, &m->read_keys, observation_key(wanted.key, wanted.invocation)) ==
-            m->reads.count) {
-        m->read_counts[wanted.role]++;
-        VECTOR_PUSH(m->arena, m->reads, wanted);
+    if (m->read_counts[read.role] == most_reads[read.role])
+        return exact_cell(read.bits);
+    uint32_t index = hn_key_add(m->arena, &m->read_keys, observation_key(read.key, read.invocation));
+    if (index == m->reads.count) {
+        m->read_counts[read.role]++;
+        VECTOR_PUSH(m->arena, m->reads, read);
     }
+    return (Cell){.bits = read.bits, .origin = index < UINT8_MAX ? (uint8_t)(index + 1) : 0};
 }
 
-uint64_t hn_read_input(Machine *m, Choice wanted, uint64_t salt) {
+Cell hn_read_input(Machine *m, Choice wanted, uint64_t salt) {
     wanted.bits = hn_made_up(m->inputs, wanted.key, wanted.scalar, wanted.role, salt);
-    hn_note_read(m, wanted);
-    return wanted.bits;
+    return hn_note_read(m, wanted);
 }
 
 // Where an address lies in the buffers of `hone run`. The size is 0 if it lies in none.
@@ -88,11 +89,14 @@ static bool is_race(const Machine *m, const Invocation *self, Stamp stamp) {
 // Makes up those of a scalar's bytes in `word` that have no value yet. `done` of its bytes lie before the
 // word.
 static void choose_bytes(Machine *m, Word *word, Site site, unsigned done, unsigned wanted) {
-    uint64_t bits =
+    Cell cell =
         hn_read_input(m, (Choice){.key = site.address, .scalar = site.scalar, .role = (uint8_t)site.role}, 0);
-    for (unsigned at = site.address % WORD_SIZE; at < WORD_SIZE; at++, done++)
-        if ((wanted & ~word->chosen) >> at & 1)
-            word->initial[at] = (uint8_t)(bits >> 8 * done);
+    for (unsigned at = site.address % WORD_SIZE; at < WORD_SIZE; at++, done++) {
+        if ((wanted & ~word->chosen) >> at & 1) {
+            word->initial[at] = (uint8_t)(cell.bits >> 8 * done);
+            word->origins[at] = cell.origin;
+        }
+    }
     word->chosen |= (uint8_t)wanted;
 }
 
@@ -106,6 +110,7 @@ static Cell read_made_up(Machine *m, const Invocation *self, Site site) {
         Word *word = word_at(m, site.address + done);
         if (wanted & ~word->chosen & ~word->written && !is_workgroup)
             choose_bytes(m, word, site, done, wanted);
+        cell.origin = word->origins[first];
         for (unsigned i = 0, at = first; i < count; i++, at++) {
             bool is_written = word->written >> at & 1;
             cell.bits |= (uint64_t)(is_written ? word->bytes[at] : word->initial[at]) << 8 * (done + i);
@@ -226,9 +231,9 @@ void hn_load(Machine *m, Invocation *self, const DataType *pointer, Cell address
 
 static bool can_store(Machine *m, Invocation *self, const DataType *pointer, Cell address, uint32_t size) {
     if (is_unsure(m, address))
-        hn_lose(m, self, STATE_UNSURE, "stores at an index that rounding or a race could change");
+        hn_lose_by(m, self, address, "stores at an index that rounding or a race could change");
     else if (!is_in_bounds(m, pointer, address, size))
-        hn_lose(m, self, STATE_UNDEFINED, "stores at an index that is out of bounds or undefined");
+        hn_lose_by(m, self, address, "stores at an index that is out of bounds or undefined");
     return !is_lost(self);
 }
 

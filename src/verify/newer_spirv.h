@@ -42,4 +42,6 @@
 #define SpvStorageClassTileAttachmentQCOM 4491
 #define SpvStorageClassTileImageEXT 4172
 
+#define SpvFPEncodingBFloat16KHR 0
+
 #endif

@@ -6,6 +6,14 @@ void hn_observe(Machine *m, Observation observation) {
     Runner *runner = m->runner;
     if (m->dispatch)
         return;
+    bool is_barrier = observation.step && (observation.step->opcode == SpvOpControlBarrier ||
+                                           observation.step->opcode == SpvOpMemoryBarrier);
+    runner->output_count += !is_barrier;
+    if (!is_barrier && !(observation.value.marks & CELL_UNKNOWN)) {
+        runner->known_count++;
+        if (observation.invocation != WHOLE_WORKGROUP)
+            runner->invocations.items[observation.invocation].is_observed = true;
+    }
     uint32_t index =
         hn_key_add(m->arena, &runner->observed, observation_key(observation.key, observation.invocation));
     if (index == runner->observations.count) {

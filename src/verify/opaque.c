@@ -11,7 +11,7 @@
 typedef struct Digest {
     uint64_t hash; // a sum, so the order of the operands does not matter: only their tags
     double sum, error;
-    uint16_t marks;
+    uint8_t marks;
 } Digest;
 
 static void absorb(Digest *digest, uint64_t tag, Cell cell, Scalar scalar) {
@@ -142,8 +142,8 @@ static Cell made_up_cell(const Machine *m, const Step *step, Digest digest, uint
     // It takes one value where a wave is high, and another where it is low.
     double wave = sin(digest.sum + 8 * fraction_of(random));
     random = scramble(random, wave > 0);
-    Cell cell = {.marks = (uint16_t)((digest.marks & CELL_UNKNOWN) |
-                                     (digest.error > 0 && fabs(wave) <= digest.error ? CELL_UNSURE : 0))};
+    Cell cell = {.marks = (uint8_t)((digest.marks & CELL_UNKNOWN) |
+                                    (digest.error > 0 && fabs(wave) <= digest.error ? CELL_UNSURE : 0))};
     bool is_size =
         !step->is_glsl && step->opcode >= SpvOpImageQuerySizeLod && step->opcode <= SpvOpImageQuerySamples;
     if (is_size)

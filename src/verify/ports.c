@@ -4,13 +4,13 @@
 
 enum { QUAD = 4 };
 
-static uint64_t made_up_size(Machine *m, uint32_t built_in, uint32_t axis, Role role) {
+static Cell made_up_size(Machine *m, uint32_t built_in, uint32_t axis) {
     return hn_read_input(
-        m, (Choice){.key = size_key(built_in, axis), .scalar = UINT32_SCALAR, .role = (uint8_t)role}, 0);
+        m, (Choice){.key = size_key(built_in, axis), .scalar = UINT32_SCALAR, .role = ROLE_POSITION}, 0);
 }
 
-static uint64_t workgroup_id(Machine *m, uint32_t axis) {
-    return m->dispatch ? m->workgroup[axis] : made_up_size(m, SpvBuiltInWorkgroupId, axis, ROLE_POSITION);
+static Cell workgroup_id(Machine *m, uint32_t axis) {
+    return m->dispatch ? exact_cell(m->workgroup[axis]) : made_up_size(m, SpvBuiltInWorkgroupId, axis);
 }
 
 static uint64_t local_id(const Program *program, uint32_t index, uint32_t axis) {
@@ -32,24 +32,26 @@ static uint64_t subgroup_mask(uint32_t built_in, uint32_t lane, uint32_t size, u
 }
 
 // False for a built-in that is simply made up.
-static bool integer_built_in(Machine *m, uint32_t built_in, uint32_t index, uint32_t cell, uint64_t *bits) {
+static bool integer_built_in(Machine *m, uint32_t built_in, uint32_t index, uint32_t cell, Cell *value) {
     const Program *program = &m->runner->program;
     uint32_t axis = cell % 3, size = program->subgroup_size;
+    uint64_t *bits = &value->bits;
     switch (built_in) {
-    case SpvBuiltInWorkgroupId: *bits = workgroup_id(m, axis); break;
+    case SpvBuiltInWorkgroupId: *value = workgroup_id(m, axis); break;
     case SpvBuiltInLocalInvocationId: *bits = local_id(program, index, axis); break;
     case SpvBuiltInWorkgroupSize: *bits = program->workgroup_size[axis]; break;
     case SpvBuiltInLaunchIdKHR:
     case SpvBuiltInGlobalInvocationId:
-        *bits = workgroup_id(m, axis) * program->workgroup_size[axis] + local_id(program, index, axis);
+        *value = workgroup_id(m, axis);
+        *bits = *bits * program->workgroup_size[axis] + local_id(program, index, axis);
         break;
     case SpvBuiltInNumWorkgroups:
-        *bits = m->dispatch ? m->dispatch->workgroups[axis]
-                            : workgroup_id(m, axis) + 1 + made_up_size(m, built_in, axis, ROLE_POSITION);
+        *value = m->dispatch ? exact_cell(m->dispatch->workgroups[axis]) : made_up_size(m, built_in, axis);
+        *bits += m->dispatch ? 0 : workgroup_id(m, axis).bits + 1;
         break;
     case SpvBuiltInLaunchSizeKHR:
-        *bits = (workgroup_id(m, axis) + 1) * program->workgroup_size[axis] +
-                made_up_size(m, built_in, axis, ROLE_POSITION);
+        *value = made_up_size(m, built_in, axis);
+        *bits += (workgroup_id(m, axis).bits + 1) * program->workgroup_size[axis];
         break;
     case SpvBuiltInInvocationId:
     case SpvBuiltInLocalInvocationIndex: *bits = index; break;
@@ -70,18 +72,18 @@ static bool integer_built_in(Machine *m, uint32_t built_in, uint32_t index, uint
 
 static Cell input_cell(Machine *m, const Port *port, uint32_t index, uint32_t cell) {
     Scalar scalar = hn_leaf(port->type, cell, NULL);
-    uint64_t bits = 0;
-    if (integer_built_in(m, port->built_in, index, cell, &bits) || m->dispatch)
-        return exact_cell(low_bits(bits, scalar.bits));
+    Cell known = {0};
+    if (integer_built_in(m, port->built_in, index, cell, &known) || m->dispatch)
+        return (Cell){.bits = low_bits(known.bits, scalar.bits), .origin = known.origin};
     uint32_t stage = m->runner->program.stage;
     Choice wanted = {.key = port->key + cell, .scalar = scalar, .role = ROLE_VARYING, .invocation = index};
     if (stage != SpvExecutionModelFragment) {
         bool is_common = stage_has_workgroups(stage) || stage == SpvExecutionModelTessellationControl;
-        return exact_cell(hn_read_input(m, wanted, is_common ? 0 : index));
+        return hn_read_input(m, wanted, is_common ? 0 : index);
     }
     // A quad lies in one primitive, so only its floats can vary.
     if (scalar.kind != SCALAR_FLOAT)
-        return exact_cell(hn_read_input(m, wanted, index / QUAD));
+        return hn_read_input(m, wanted, index / QUAD);
     double value;
     if (port->built_in == SpvBuiltInFragCoord && cell < 2) {
         uint64_t quad = scramble(scramble(m->inputs->data_seed, index / QUAD), cell) % 32;
@@ -91,11 +93,10 @@ static Cell input_cell(Machine *m, const Port *port, uint32_t index, uint32_t ce
                         scalar.bits) +
                 fraction_of(scramble(wanted.key + m->inputs->data_seed, index)) / 64;
     } else {
-        return exact_cell(hn_read_input(m, wanted, index));
+        return hn_read_input(m, wanted, index);
     }
     wanted.bits = hn_float_from_double(value, scalar.bits, false);
-    hn_note_read(m, wanted);
-    return exact_cell(wanted.bits);
+    return hn_note_read(m, wanted);
 }
 
 void hn_start_ports(Machine *m, Invocation *self, Space space) {

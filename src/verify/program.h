@@ -98,7 +98,7 @@ typedef enum Action {
     DO_CHAIN,
     DO_LOAD,
     DO_STORE,
-    DO_INTEGERS, // an opcode on two scalar integers, the commonest case of the next
+    DO_INTEGERS, // an opcode on one or two scalar integers, the commonest case of the next
     DO_ALU,
     DO_COMPUTE, // any other function of the operands alone
     DO_EFFECT,  // what reads or changes more than that
@@ -135,7 +135,7 @@ typedef struct Step {
     uint32_t opcode;
     uint32_t to, from, size;
     uint32_t count; // of the links, the cases or the arguments
-    uint32_t site;  // of a block, a comparison or a switch: its first feature. 0 for other steps
+    uint32_t site;  // its first feature, or 0
     Operation operation;
     const DataType *type; // of the result
     union {
@@ -146,6 +146,10 @@ typedef struct Step {
     union {
         uint64_t offset;          // of an access chain: what its constant indices add
         const uint32_t *literals; // their number, and then each
+        struct {
+            uint32_t cell, least;
+            uint64_t most;
+        } second; // of DO_INTEGERS, whose first operand is `from`
     };
     Instruction instruction;
 } Step;
@@ -174,6 +178,13 @@ typedef struct Resource {
     uint32_t set, binding;
 } Resource;
 
+typedef struct SpecValue {
+    uint32_t spec_id;
+    uint64_t bits;
+    uint8_t origin; // as in a cell
+    bool is_unset;  // `bits` does not count, and the module's default does
+} SpecValue;
+
 // What a program depends on beside its module.
 typedef struct Setting {
     const SpecValue *specs;
@@ -193,7 +204,8 @@ typedef struct Program {
     VECTOR(Cell) constants;
     uint32_t own_size, shared_size; // in cells
     uint32_t deepest;               // a bound on the nesting of calls and loops
-    // What coverage counts: each block, and each outcome of each comparison. Feature 0 is unused.
+    // What coverage counts: each block, each outcome of a comparison, each loop that goes round twice, and
+    // each sum or product of which neither operand is zero. Feature 0 is unused.
     uint32_t feature_count;
     Words blocks; // their features
     VECTOR(Port) ports;
@@ -233,6 +245,10 @@ static inline Cell component(const Step *step, const Cell *cells, uint32_t argum
     if (argument >= step->count || !step->arguments[argument].size)
         return UNDEFINED_CELL;
     return cells[step->arguments[argument].cell + MIN(index, step->arguments[argument].size - 1)];
+}
+
+static inline bool is_comparison(const Step *step) {
+    return step->type->scalar.kind == SCALAR_BOOL;
 }
 
 static inline Scalar argument_scalar(const Step *step, uint32_t argument) {

@@ -177,13 +177,6 @@ void hn_put_inputs(Text *out, const Machine *m, const Program *program, uint32_t
     }
 }
 
-const Invocation *hn_first_loss(const Runner *runner) {
-    for (uint32_t i = 0; i < runner->invocations.count; i++)
-        if (runner->invocations.items[i].why)
-            return &runner->invocations.items[i];
-    return NULL;
-}
-
 char *hn_keep_text(const char *text) {
     size_t size = strlen(text) + 1;
     char *copy = size > 1 ? malloc(size) : NULL;

@@ -19,9 +19,6 @@ void hn_put_loss(Text *out, const Runner *runner, const Invocation *invocation);
 // The inputs that the last runs read, as far as they concern one invocation.
 void hn_put_inputs(Text *out, const Machine *m, const Program *program, uint32_t invocation);
 
-// The invocation that was lost for a reason of its own, or NULL.
-const Invocation *hn_first_loss(const Runner *runner);
-
 // Judges the last runs of two programs. If they differ it says how, and for which invocation.
 bool hn_find_difference(Text *out, const Runner *before, const Runner *after, uint32_t *invocation);
 

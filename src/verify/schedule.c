@@ -50,15 +50,15 @@ static Context *take_context(Runner *runner) {
 
 static void retire(Machine *m, Invocation *self) {
     Runner *runner = m->runner;
-    uint8_t worth = FEATURE_SEEN;
-    if (self->state == STATE_FINISHED) {
+    if (self->state == STATE_FINISHED)
         hn_finish_ports(m, self, SPACE_OWN);
-        worth |= FEATURE_CHECKED;
-    }
+    uint8_t reach = self->state != STATE_FINISHED                     ? REACH_SEEN
+                    : self->is_observed || runner->program.cooperates ? REACH_OBSERVED
+                                                                      : REACH_CHECKED;
     const uint8_t *reached = self->context->features;
     uint8_t *features = runner->features.items;
     for (uint32_t i = 0, count = runner->features.count; i < count; i++)
-        features[i] |= (uint8_t)(reached[i] * worth);
+        features[i] = MAX(features[i], (uint8_t)(reached[i] * reach));
     self->context->next_free = runner->free_contexts;
     runner->free_contexts = self->context;
     self->context = NULL;
@@ -168,7 +168,8 @@ void hn_run_workgroup(Machine *m, Runner *runner, uint64_t step_limit) {
     uint32_t count = program->workgroup_size[0] * program->workgroup_size[1] * program->workgroup_size[2];
     m->runner = runner;
     m->runner->step_limit = step_limit;
-    m->runner->has_loss = false;
+    runner->has_loss = false;
+    runner->output_count = runner->known_count = 0;
     m->run++;
     m->epoch++;
     runner->steps = 0;
@@ -195,4 +196,6 @@ void hn_run_workgroup(Machine *m, Runner *runner, uint64_t step_limit) {
         goes_on = goes_on || run_atomics(m, all, count) || open_barrier(m, all, count);
     }
     hn_finish_ports(m, all, SPACE_SHARED);
+    for (uint32_t i = 0; !runner->known_count && i < program->feature_count; i++)
+        runner->features.items[i] = MIN(runner->features.items[i], REACH_CHECKED);
 }

@@ -34,7 +34,8 @@ bool hn_prepare_subject(Subject *subject, const EntryPoint *entry, const Setting
     uint64_t hash = scramble((uint64_t)(entry - subject->binary.entries.items), setting->subgroup_size);
     hash = scramble(hash, setting->joins_aliased);
     for (uint32_t i = 0; i < setting->spec_count; i++)
-        hash = scramble(scramble(hash, setting->specs[i].spec_id), setting->specs[i].bits);
+        hash = scramble(scramble(hash + setting->specs[i].is_unset, setting->specs[i].spec_id),
+                        setting->specs[i].bits);
     if (hash != subject->decoded_for)
         subject->is_decoded =
             hn_try(decode_entry, &(Task){subject, {0}, entry, setting}, &subject->problem) == HONE_OK;
@@ -58,9 +59,11 @@ SpecValues hn_given_specs(Arena *arena, const Binary *binary, const char *text) 
     SpecValues values = {0};
     for (uint32_t i = 0; i < binary->specs.count; i++) {
         const SpecConstant *spec = &binary->specs.items[i];
-        SpecTarget target = {
-            spec->spec_id, spec->name, {bases[spec->scalar.kind], spec->scalar.bits, 1}, spec->scalar.bits};
-        SpecValue value = {spec->spec_id, 0};
+        Shape shape = spec->scalar.kind < COUNT_OF(bases)
+                          ? (Shape){bases[spec->scalar.kind], spec->scalar.bits, 1}
+                          : (Shape){0};
+        SpecTarget target = {spec->spec_id, spec->name, shape, spec->scalar.bits};
+        SpecValue value = {.spec_id = spec->spec_id};
         if (hn_spec_setting_for(&settings, target, &value.bits))
             VECTOR_PUSH(arena, values, value);
     }

@@ -25,11 +25,6 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
-typedef struct SpecValue {
-    uint32_t spec_id;
-    uint64_t bits;
-} SpecValue;
-
 typedef struct CheckOptions {
     const char *specs; // "ID=VALUE ...", as for hone_options: these constants are not varied. May be NULL
     bool strict_float;
