@@ -58,17 +58,33 @@ class Run(support.FolderTest):
         return done.returncode, (self.folder / "out.bin").read_bytes(), done.stderr.decode()
 
     def test_workgroups_constants_and_lengths(self):
-        body = "atomicAdd(b[0], a[gl_GlobalInvocationID.x] * K); b[1] = n + a.length(); b[2] = gl_NumWorkGroups.y;"
-        self.assertEqual(self.run_body(body, "--groups", "2,3", "--spec", "K=10"), (0, packed(1080, 108, 3, 0), ""))
+        body = ("atomicAdd(b[0], a[gl_GlobalInvocationID.x] * K); b[1] = n + a.length();"
+                "b[2] = gl_NumWorkGroups.y;")
+        self.assertEqual(self.run_body(body, "--groups", "2,3", "--spec", "K=10"),
+                         (0, packed(1080, 108, 3, 0), ""))
 
     def test_barriers_and_subgroups(self):
-        body = "s[me] = subgroupInclusiveAdd(a[me]) + subgroupShuffleXor(me, 1); barrier(); b[me] = s[3 - me];"
+        body = ("s[me] = subgroupInclusiveAdd(a[me]) + subgroupShuffleXor(me, 1); barrier();"
+                "b[me] = s[3 - me];")
         self.assertEqual(self.run_body(body), (0, packed(12, 9, 3, 2), ""))
-        self.assertEqual(self.run_body("b[me] = gl_SubgroupSize;", "--subgroup-size", "8")[1], packed(8, 8, 8, 8))
+        _, output, _ = self.run_body("b[me] = gl_SubgroupSize;", "--subgroup-size", "8")
+        self.assertEqual(output, packed(8, 8, 8, 8))
 
     def test_subgroups_meet_again_after_a_loop(self):
-        body = "uint sum = 0; for (uint i = 0; i < me; i++) sum += subgroupAdd(1); b[me] = sum * 10 + subgroupAdd(1);"
+        body = ("uint sum = 0; for (uint i = 0; i < me; i++) sum += subgroupAdd(1);"
+                "b[me] = sum * 10 + subgroupAdd(1);")
         self.assertEqual(self.run_body(body)[1], packed(4, 34, 54, 64))
+
+    def test_arrays_of_descriptors_and_addresses(self):
+        module = support.compile_text("""#version 460
+            #extension GL_EXT_buffer_reference : require
+            layout(buffer_reference) buffer Far { uint v[]; };
+            layout(push_constant) uniform Push { uint pad; Far far; };
+            layout(binding = 3) buffer Near { uint v[]; } near[2];
+            void main() { near[0].v[0] = 1; near[1].v[0] = 2; far.v[1] = near[1].v.length(); }""")
+        done = self.run_module(module, "--zeros", "3=4", "--zeros", "0:3:1=8", "--address", "0:3:1=8",
+                               "-o", "3=-", "-o", "0:3:1=-")
+        self.assertEqual(done.stdout, packed(1, 2, 2))
 
     def test_cooperative_matrices(self):
         (self.folder / "data").write_bytes(struct.pack("<8f", 1, 2, 3, 4, 5, 6, 7, 8))

@@ -32,7 +32,8 @@ STAGE_HEADS = {
     "tese": "layout(triangles) in;",
     "geom": "layout(triangles) in; layout(points, max_vertices = 4) out;",
     "task": MESH + "layout(local_size_x = 2) in; taskPayloadSharedEXT uint p[2];",
-    "mesh": MESH + "layout(local_size_x = 3) in; layout(triangles, max_vertices = 3, max_primitives = 1) out;",
+    "mesh": MESH + "layout(local_size_x = 3) in;"
+                   "layout(triangles, max_vertices = 3, max_primitives = 1) out;",
     "rgen": "layout(location = 0) rayPayloadEXT float p;",
     "rchit": "layout(location = 0) rayPayloadInEXT float p; hitAttributeEXT vec2 at;",
     "rahit": "hitAttributeEXT vec2 at;",
@@ -65,15 +66,18 @@ DIFFERENCES = {
     "a_load_before_its_barrier": ("comp", "s[me] = n; barrier(); uint old = s[7 - me]; barrier(); s[me] = m;"
                                           "barrier(); u[me] = «s[7 - me]|old»;"),
     "a_lost_atomic": ("comp", "atomicAdd(u[0], 1); «atomicOr(u[1], 0);|»"),
-    "a_hoisted_subgroup_sum": ("comp", "uint all = subgroupAdd(me); if (me < 3) u[me] = «subgroupAdd(me)|all»;"),
+    "a_hoisted_subgroup_sum": ("comp",
+                               "uint all = subgroupAdd(me); if (me < 3) u[me] = «subgroupAdd(me)|all»;"),
     "a_stale_alias": ("comp", "layout(binding = 0) buffer Twin { uint t[]; }; @"
                               "u[me] = 1; t[me] = 2; f[me] = float(«u[me]|1»);"),
     "a_device_address": ("comp", "layout(buffer_reference) buffer P { uint v[]; };"
                                  "layout(binding = 5) uniform U { P a, b; }; @ «a|b».v[me] = n;"),
-    "a_stale_texel": ("comp", "vec4 old = imageLoad(canvas, ivec2(me)); imageStore(canvas, ivec2(me), vec4(x));"
-                              "f[me] = «imageLoad(canvas, ivec2(me))|old».r;"),
+    "a_stale_texel": ("comp",
+                      "vec4 old = imageLoad(canvas, ivec2(me)); imageStore(canvas, ivec2(me), vec4(x));"
+                      "f[me] = «imageLoad(canvas, ivec2(me))|old».r;"),
     "a_loop_with_no_end": ("comp", "for (uint i = 0; i < 4; i += «1|0») u[me] = n;"),
-    "a_ray_query": ("comp", QUERY + "rayQueryProceedEXT(q); f[me] = rayQueryGetIntersectionTEXT(q, «true|false»);"),
+    "a_ray_query": ("comp",
+                    QUERY + "rayQueryProceedEXT(q); f[me] = rayQueryGetIntersectionTEXT(q, «true|false»);"),
     "a_texture_coordinate": ("frag", "colour = texture(picture, uv + «0.001|0.0011»);"),
     "a_sunk_sample": ("frag", "vec4 t = texture(picture, uv); colour = vec4(0);"
                               "if (uv.x > 0.5) colour = «t|texture(picture, uv)»;"),
@@ -81,13 +85,16 @@ DIFFERENCES = {
     "a_discard": ("frag", "colour = vec4(1); if (uv.x «<|>» 0.5) discard;"),
     "a_store_after_demotion": ("frag", "«demote; u[0] = n;|u[0] = n; demote;»"),
     "a_position": ("vert", "gl_Position = place.«xyzw|xywz»;"),
-    "a_neighbours_output": ("tesc", "w[me] = float(me) * x; barrier(); gl_TessLevelOuter[me] = w[(me + «1|2») % 3];"),
+    "a_neighbours_output": ("tesc",
+                            "w[me] = float(me) * x; barrier(); gl_TessLevelOuter[me] = w[(me + «1|2») % 3];"),
     "a_tessellated_position": ("tese", "gl_Position = gl_in[«0|1»].gl_Position * gl_TessCoord.x;"),
-    "an_emitted_vertex": ("geom", "gl_Position = vec4(«x|y»); EmitVertex(); gl_Position = vec4(z); EmitVertex();"),
+    "an_emitted_vertex": ("geom",
+                          "gl_Position = vec4(«x|y»); EmitVertex(); gl_Position = vec4(z); EmitVertex();"),
     "a_task_payload": ("task", "p[gl_LocalInvocationIndex] = «n|m»; EmitMeshTasksEXT(1, 1, 1);"),
     "a_task_count": ("task", "EmitMeshTasksEXT(«n|m», 1, 1);"),
-    "a_mesh_vertex": ("mesh", "SetMeshOutputsEXT(3, 1); gl_MeshVerticesEXT[gl_LocalInvocationIndex].gl_Position ="
-                              "vec4(«x|y»);"),
+    "a_mesh_vertex": ("mesh",
+                      "SetMeshOutputsEXT(3, 1); gl_MeshVerticesEXT[gl_LocalInvocationIndex].gl_Position ="
+                      "vec4(«x|y»);"),
     "an_outgoing_payload": ("rgen", "p = «x|y»;" + TRACE),
     "a_stale_payload": ("rgen", "p = x;" + TRACE + "f[0] = «p|x»;"),
     "a_hit": ("rchit", "p += at.«x|y»;"),
@@ -113,7 +120,8 @@ LIBERTIES = {
     "a_hoisted_sample": ("frag", "vec4 t = texture(picture, uv); colour = vec4(0);"
                                  "if (uv.x > 0.5) colour = «texture(picture, uv)|t»;"),
     "outputs_of_a_discarded_pixel": ("frag", "colour = vec4(«1|2»); discard;"),
-    "outputs_after_the_last_vertex": ("geom", "gl_Position = vec4(x); EmitVertex(); «gl_Position = vec4(y);|»"),
+    "outputs_after_the_last_vertex": ("geom",
+                                      "gl_Position = vec4(x); EmitVertex(); «gl_Position = vec4(y);|»"),
 }
 
 
@@ -134,11 +142,13 @@ def single(body):
 def pairs(table):
     """The same by name, from one run of the compiler, which is slow to start."""
     with tempfile.TemporaryDirectory() as folder:
-        files = {(name, side): Path(folder, f"{name}{side}.{table[name][0]}") for name in table for side in (0, 1)}
+        files = {(name, side): Path(folder, f"{name}{side}.{table[name][0]}")
+                 for name in table for side in (0, 1)}
         for (name, side), path in files.items():
             path.write_text(source_of(*table[name], side))
         call("glslc", "-c", f"--target-env={support.TARGET}", *files.values(), cwd=folder)
-        return {name: [next(Path(folder).glob(f"{name}{side}.*spv")).read_bytes() for side in (0, 1)] for name in table}
+        return {name: [next(Path(folder).glob(f"{name}{side}.*spv")).read_bytes() for side in (0, 1)]
+                for name in table}
 
 
 class VerifyTest(support.FolderTest):
@@ -173,6 +183,14 @@ class Pairs(VerifyTest):
     def test_strict_float_grants_nothing(self):
         self.expect(DIFFERENT, *pair(*LIBERTIES["reassociation"]), "--strict-float")
 
+    def test_an_unknown_opcode_is_a_function_of_its_operands(self):
+        multiply, unknown = (struct.pack("=HH", opcode, 5) for opcode in (132, 60000))  # of 5 words
+        modules = pair("comp", "u[me] = n * («m + 1|m - 1»);")
+        before, after = (module.replace(multiply, unknown) for module in modules)
+        self.assertIn(unknown, before)
+        self.expect(SAME, before, before)
+        self.expect(DIFFERENT, before, after)
+
     def test_a_frozen_constant_needs_its_value(self):
         before = single(DIFFERENCES["a_spec_default"][1])
         frozen = support.optimize(before, "--spec", "k=9")
@@ -187,7 +205,8 @@ class Reports(VerifyTest):
         line = HEAD.count("\n") + 5
         for flag in ("-g", "-gVS"):
             text = self.expect(DIFFERENT, *pair("comp", "u[3] = n «+|-» m;", flag))
-            n, m = (int(re.search(rf"Push\.{name} \(push constant, byte \d\) = (\d+)", text)[1]) for name in "nm")
+            n, m = (int(re.search(rf"Push\.{name} \(push constant, byte \d\) = (\d+)", text)[1])
+                    for name in "nm")
             self.assertIn("Integers.u[3] (set 0, binding 0, byte 12)", text)
             self.assertIn(f"before: {n + m}, at shader.comp:{line}\n", text)
             self.assertIn(f"after:  {(n - m) % 2**32}, at shader.comp:{line}\n", text)
@@ -199,7 +218,8 @@ class Reports(VerifyTest):
 
     def test_coverage_leaves_out_what_cannot_run(self):
         module = single("if (n > 5 && n < 3) u[0] = 1;")
-        reached, blocks = re.search(r"reached (\d+) of (\d+) blocks", self.expect(SAME, module, module)).groups()
+        text = self.expect(SAME, module, module)
+        reached, blocks = re.search(r"reached (\d+) of (\d+) blocks", text).groups()
         self.assertEqual(int(reached), int(blocks) - 1)
 
     def test_a_shader_that_never_ends(self):
@@ -214,7 +234,8 @@ class Reports(VerifyTest):
         module = support.compile_text("#version 450\nlayout(local_size_x = 8) in; void main() {}")
         wider = support.compile_text("#version 450\nlayout(local_size_x = 9) in; void main() {}")
         self.assertIn("after:  9 x 1 x 1", self.expect(DIFFERENT, module, wider))
-        self.assertIn("main: AFTER lacks it", self.expect(DIFFERENT, module, module.replace(b"main", b"mane")))
+        renamed = module.replace(b"main", b"mane")
+        self.assertIn("main: AFTER lacks it", self.expect(DIFFERENT, module, renamed))
 
     def test_bad_modules(self):
         module = single("u[0] = 1;")
@@ -253,7 +274,8 @@ class WhileOptimising(support.FolderTest):
         (self.folder / "wrong.rules").write_text("imul(a, 5) -> ishl(a, 2)\n")
         output = self.folder / "out.spv"
         output.write_bytes(b"old")
-        done = attempt(HONE, "opt", "--verify", "--rules", self.folder / "wrong.rules", "-", "-o", output, stdin=module)
+        done = attempt(HONE, "opt", "--verify", "--rules", self.folder / "wrong.rules", "-", "-o", output,
+                       stdin=module)
         self.assertEqual((done.returncode, output.read_bytes()), (1, b"old"))
         self.assertIn(b"not written, as the output differs", done.stderr)
         call(HONE, "opt", "--verify", "-", "-o", output, stdin=module)

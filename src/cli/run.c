@@ -12,7 +12,7 @@
 #include "verify/verify.h"
 
 static const char help[] = "usage: hone run [FLAGS] SHADER\n"
-                           "Runs a compute shader on the CPU. A SLOT is SET:BINDING, or a binding of set 0.\n"
+                           "Runs a compute shader on the CPU. A SLOT is BINDING or SET:BINDING[:ELEMENT].\n"
                            "\n"
                            "  --buffer SLOT=FILE     a buffer of the file's bytes; SLOT,SLOT binds it twice\n"
                            "  --zeros SLOT=SIZE      a buffer of so many zero bytes\n"
@@ -28,7 +28,13 @@ static const char help[] = "usage: hone run [FLAGS] SHADER\n"
                            "The exit status is 1 for undefined behaviour, and 2 if it could not be run.\n"
                            "example: hone run sum.spv --buffer 0=in.bin --zeros 1=4 --output 1=out.bin\n";
 
-enum { MOST_SETS = 32, LARGEST_BUFFER = 1 << 30, ADDRESS_SIZE = 8, LARGEST_PUSH = 1 << 16 };
+enum {
+    MOST_SETS = 32,
+    MOST_ELEMENTS = 4096,
+    LARGEST_BUFFER = 1 << 30,
+    ADDRESS_SIZE = 8,
+    LARGEST_PUSH = 1 << 16
+};
 
 // An --output or an --address, which must wait until all the buffers are known.
 typedef struct Use {
@@ -64,19 +70,22 @@ static bool whole_number(const char *flag, const char *text, uint64_t least, uin
 
 static bool take_slot(const char **cursor, BoundBuffer *slot) {
     const char *text = *cursor;
-    uint64_t set = 0, binding = 0;
+    uint64_t set = 0, binding = 0, element = 0;
     bool has_set = text[strcspn(text, ":,=")] == ':';
     bool is_valid = !has_set || take_number(cursor, ":", 0, MOST_SETS - 1, &set);
     *cursor += has_set;
-    is_valid = is_valid && take_number(cursor, ",=", 0, UINT32_MAX - 1, &binding) && **cursor;
-    *slot = (BoundBuffer){(uint32_t)set, (uint32_t)binding, {0}};
-    return is_valid || hn_complain("'%s' does not begin with BINDING= or SET:BINDING=", text);
+    is_valid = is_valid && take_number(cursor, ":,=", 0, UINT32_MAX - 1, &binding);
+    if (is_valid && **cursor == ':') {
+        ++*cursor;
+        is_valid = take_number(cursor, ",=", 0, MOST_ELEMENTS - 1, &element);
+    }
+    *slot = (BoundBuffer){(uint32_t)set, (uint32_t)binding, (uint32_t)element, {0}};
+    return (is_valid && **cursor) || hn_complain("'%s' does not begin with BINDING= or SET:BINDING=", text);
 }
 
 static const BoundBuffer *find_buffer(const RunRequest *request, BoundBuffer slot) {
     for (size_t i = 0; i < request->dispatch.buffer_count; i++)
-        if (hn_device_address(request->buffers[i].set, request->buffers[i].binding) ==
-            hn_device_address(slot.set, slot.binding))
+        if (hn_device_address(&request->buffers[i]) == hn_device_address(&slot))
             return &request->buffers[i];
     return NULL;
 }
@@ -130,7 +139,7 @@ static const BoundBuffer *buffer_of_use(const RunRequest *request, Use use, cons
 }
 
 static bool push_address(Bytes *push, const BoundBuffer *buffer, const char *text) {
-    uint64_t offset, address = hn_device_address(buffer->set, buffer->binding);
+    uint64_t offset, address = hn_device_address(buffer);
     if (!whole_number("--address", text, 0, LARGEST_PUSH, &offset))
         return false;
     size_t end = (size_t)offset + ADDRESS_SIZE;

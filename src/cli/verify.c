@@ -39,6 +39,8 @@ Outcome hn_verify_output(const char *name, Bytes input, Bytes output, const hone
     CheckOptions check = {
         .specs = options->spec_text, .strict_float = options->flags & HONE_STRICT_FLOAT, .effort = 1};
     Finding finding = hn_check_modules(input, output, &check);
+    if (finding.is_after_unreadable)
+        finding.outcome = OUTCOME_FAULT;
     if (finding.outcome == OUTCOME_FAULT)
         hn_complain("%s: not written, as the output differs from the input: %s", name, explanation(finding));
     else if (finding.outcome == OUTCOME_UNKNOWN)
@@ -65,9 +67,10 @@ static Finding verify_files(const char *before_path, const char *after_path, con
         fflush(stdout);
     }
     free(finding.text);
+    finding.text = NULL;
     free(before.data);
     free(after.data);
-    return (Finding){finding.outcome, NULL, finding.inputs, finding.blocks, finding.blocks_reached};
+    return finding;
 }
 
 static int by_size(const void *a, const void *b) {

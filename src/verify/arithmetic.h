@@ -40,6 +40,7 @@ static inline Cell add_product(Operation like, Cell sum, Cell x, Cell y) {
     return hn_combine(like, ALU_FADD, sum, hn_combine(like, ALU_FMUL, x, y));
 }
 
+// conversions.c. The first is between two kinds of float, or two of integer.
 Cell hn_convert(Operation like, Cell value, Scalar from, Scalar to);
 Cell hn_select(Cell condition, Cell if_true, Cell if_false, Scalar scalar);
 

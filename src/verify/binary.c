@@ -6,7 +6,7 @@ enum { HEADER_WORDS = 5, MEMBER_NAME = -1 };
 
 Parts hn_parts(Instruction instruction) {
     Parts parts = {.opcode = *instruction & SpvOpCodeMask, .operands = instruction + 1};
-    const Grammar *grammar = known_grammar(parts.opcode);
+    const Grammar *grammar = grammar_of(parts.opcode);
     if (grammar->has_type)
         parts.type = *parts.operands++;
     if (grammar->has_result)
@@ -64,6 +64,15 @@ Scalar hn_scalar_of(const Binary *binary, uint32_t type) {
         !base_type_has_width(is_float ? BASE_FLOAT : BASE_INT, bits))
         INVALID(binary, "it has a number type of %u bits", (unsigned)bits);
     return (Scalar){is_float ? SCALAR_FLOAT : parts.operands[1] ? SCALAR_INT : SCALAR_UINT, (uint8_t)bits};
+}
+
+bool hn_have_same_unknowns(const Binary *a, const Binary *b) {
+    bool are_same = a->unknowns.count == b->unknowns.count;
+    for (uint32_t i = 0; are_same && i < a->unknowns.count; i++) {
+        Instruction x = a->unknowns.items[i].instruction, y = b->unknowns.items[i].instruction;
+        are_same = *x == *y && memcmp(x, y, (size_t)(next_instruction(x) - x) * sizeof *x) == 0;
+    }
+    return are_same;
 }
 
 uint64_t hn_constant_literal(Parts constant, Scalar scalar) {
@@ -164,14 +173,26 @@ static void find_workgroup_widths(Binary *binary) {
     }
 }
 
-static Parts checked_parts(const Binary *binary, Instruction instruction) {
+// One that starts with a type and then a new id is taken to have a result.
+static void adopt_unknown(Binary *binary, uint32_t *instruction, uint32_t length) {
+    VECTOR_PUSH(binary->arena, binary->unknowns, (Unknown){instruction, *instruction & SpvOpCodeMask});
+    Instruction type = length > 2 ? mention(binary, instruction[1])->instruction : NULL;
+    bool has_result =
+        type && declares_type(hn_parts(type).opcode) && !mention(binary, instruction[2])->instruction;
+    *instruction = length << SpvWordCountShift | (has_result ? UNKNOWN_VALUE : UNKNOWN_EFFECT);
+}
+
+static Parts checked_parts(Binary *binary, uint32_t *instruction, bool in_function) {
     uint32_t opcode = *instruction & SpvOpCodeMask, length = *instruction >> SpvWordCountShift;
     const Grammar *grammar = core_grammar(opcode);
     if (!length || length > (size_t)(binary->end - instruction))
         INVALID(binary, "it is cut short or damaged");
+    if (!grammar && !in_function)
+        INVALID(binary, "it declares something with the opcode %u, which hone does not know",
+                (unsigned)opcode);
     if (!grammar)
-        INVALID(binary, "it has the opcode %u, whose operands hone does not know", (unsigned)opcode);
-    if (length < 1U + grammar->has_type + grammar->has_result + grammar->required)
+        adopt_unknown(binary, instruction, length);
+    else if (length < 1U + grammar->has_type + grammar->has_result + grammar->required)
         INVALID(binary, "an %s lacks operands", opcode_name(opcode));
     return hn_parts(instruction);
 }
@@ -196,9 +217,9 @@ void hn_index_binary(Binary *binary, Arena *arena, const void *bytes, size_t siz
         INVALID(binary, "it is cut short or damaged");
 
     bool in_function = false;
-    for (Instruction at = words + HEADER_WORDS; at < binary->end; at = next_instruction(at)) {
-        Parts parts = checked_parts(binary, at);
-        if (known_grammar(parts.opcode)->has_result) {
+    for (uint32_t *at = words + HEADER_WORDS; at < binary->end; at += *at >> SpvWordCountShift) {
+        Parts parts = checked_parts(binary, at, in_function);
+        if (grammar_of(parts.opcode)->has_result) {
             if (!parts.result || mention(binary, parts.result)->instruction)
                 INVALID(binary, "%%%u is defined twice, or is no id", (unsigned)parts.result);
             mention(binary, parts.result)->instruction = at;

@@ -9,6 +9,9 @@
 #include "verify/key_map.h"
 #include "verify/newer_spirv.h"
 
+// Past the last item of a vector. An empty one may have no array, and C lets nothing be added to NULL.
+#define END_OF(vector) ((vector).count ? (vector).items + (vector).count : (vector).items)
+
 // The first word of an instruction, which the others follow.
 typedef const uint32_t *Instruction;
 typedef VECTOR(Instruction) Instructions;
@@ -49,6 +52,15 @@ typedef struct SpecConstant {
     bool is_workgroup_width;
 } SpecConstant;
 
+// An instruction in a function whose opcode the grammar lacks is given one of these. Whether it has a result,
+// and which of its operands are ids, are guesses.
+enum { UNKNOWN_VALUE = 0xFFFE, UNKNOWN_EFFECT = 0xFFFF };
+
+typedef struct Unknown {
+    Instruction instruction;
+    uint32_t opcode; // that it had
+} Unknown;
+
 typedef struct Binary {
     Arena *arena;
     const uint32_t *start, *end;
@@ -58,6 +70,7 @@ typedef struct Binary {
     Instructions globals, modes;
     VECTOR(EntryPoint) entries;
     VECTOR(SpecConstant) specs;
+    VECTOR(Unknown) unknowns;
 } Binary;
 
 // Fails through the arena if the bytes are not a shader.
@@ -77,6 +90,9 @@ const char *hn_member_name(const Binary *binary, uint32_t id, uint32_t member);
 // The text of an OpString or an OpExtInstImport, and "" for any other id.
 const char *hn_string_of(const Binary *binary, uint32_t id);
 
+// If so, what is guessed of them is guessed of both alike.
+bool hn_have_same_unknowns(const Binary *a, const Binary *b);
+
 Parts hn_parts(Instruction instruction);
 Scalar hn_scalar_of(const Binary *binary, uint32_t type);
 uint64_t hn_constant_literal(Parts constant, Scalar scalar);
@@ -89,8 +105,17 @@ static inline Instruction next_instruction(Instruction instruction) {
     return instruction + (*instruction >> SpvWordCountShift);
 }
 
+static inline const Grammar *grammar_of(uint32_t opcode) {
+    static const Grammar value = {.has_type = true, .has_result = true}, effect = {0};
+    return opcode == UNKNOWN_VALUE ? &value : opcode == UNKNOWN_EFFECT ? &effect : known_grammar(opcode);
+}
+
 static inline const char *opcode_name(uint32_t opcode) {
-    return grammar_name(known_grammar(opcode)->name);
+    return opcode >= UNKNOWN_VALUE ? "unknown instruction" : grammar_name(known_grammar(opcode)->name);
+}
+
+static inline bool declares_type(uint32_t opcode) {
+    return strncmp(opcode_name(opcode), "OpType", strlen("OpType")) == 0;
 }
 
 #endif

@@ -6,8 +6,9 @@
 
 // For an effort of 1.
 enum {
-    FIRST_STEP_LIMIT = 1 << 20, // for one run of BEFORE
-    LIMIT_PER_INVOCATION = 40000,
+    FIRST_STEP_LIMIT = 1 << 20,   // for one run of BEFORE
+    LIMIT_PER_INVOCATION = 40000, // or, if a workgroup must be run whole, this
+    SHARED_STEP_LIMIT = 128 * LIMIT_PER_INVOCATION,
     LAST_STEP_LIMIT = 1 << 26,
     // For all runs: so many steps, or so many for each step of the program, or enough for some of the longest
     // runs.
@@ -40,6 +41,7 @@ typedef struct Trials {
     uint64_t step_limit, steps;
     uint32_t compared, cut_short;
     uint32_t blocks, blocks_reached, program_size;
+    bool is_after_unreadable;
     Text obstacle; // what first kept a trial from being compared
 } Trials;
 
@@ -55,14 +57,12 @@ static const SpecConstant *find_spec(const Binary *binary, uint32_t spec_id) {
 // meant.
 static void list_free_specs(Check *c, Choices *list) {
     const Binary *binary = &c->before.binary;
-    for (const SpecConstant *spec = binary->specs.items; spec < binary->specs.items + binary->specs.count;
-         spec++) {
+    for (const SpecConstant *spec = binary->specs.items; spec != END_OF(binary->specs); spec++) {
         bool is_free = find_spec(binary, spec->spec_id) == spec && find_spec(&c->after.binary, spec->spec_id);
         for (uint32_t i = 0; i < c->given.count; i++)
             is_free &= c->given.items[i].spec_id != spec->spec_id;
         Choice choice = {.key = key_in(AREA_SPEC, spec->spec_id), .bits = spec->bits, .scalar = spec->scalar};
-        for (const SpecConstant *twin = spec; is_free && twin < binary->specs.items + binary->specs.count;
-             twin++) {
+        for (const SpecConstant *twin = spec; is_free && twin != END_OF(binary->specs); twin++) {
             if (twin->spec_id == spec->spec_id) {
                 choice.bits = MAX(choice.bits, twin->bits);
                 choice.role = twin->is_workgroup_width ? ROLE_POSITION : choice.role;
@@ -97,6 +97,7 @@ static bool prepare(Check *c, Trials *t, Setting setting) {
         setting.grants &= (uint8_t)~GRANT_ONLY_NUMBERS;
         failed = hn_prepare_subject(&c->after, t->after, &setting, c->arena.failure) ? NULL : &c->after;
     }
+    t->is_after_unreadable |= failed == &c->after;
     if (failed && !t->obstacle.chars.count)
         hn_text_printf(&t->obstacle, "%s: %s", failed == &c->before ? "BEFORE" : "AFTER",
                        failed->problem.text);
@@ -124,6 +125,33 @@ static void review_step_limit(Check *c, Trials *t, const Runner *before) {
         t->step_limit *= GROWTH;
 }
 
+static bool differ_in_size(Text *out, const Program *before, const Program *after) {
+    const uint32_t *old = before->workgroup_size, *new = after->workgroup_size;
+    if (memcmp(old, new, sizeof before->workgroup_size) == 0)
+        return false;
+    hn_text_printf(out, "the size of a workgroup\n  before: %u x %u x %u\n  after:  %u x %u x %u",
+                   (unsigned)old[0], (unsigned)old[1], (unsigned)old[2], (unsigned)new[0], (unsigned)new[1],
+                   (unsigned)new[2]);
+    return true;
+}
+
+// A loop with no end is the likeliest to be why nothing else was compared either.
+static void note_obstacle(Trials *t, const Runner *culprit, const char *side) {
+    const Invocation *loss = hn_first_loss(culprit);
+    if (!loss || (t->obstacle.chars.count && loss->state != STATE_ENDLESS))
+        return;
+    t->obstacle.chars.count = 0;
+    hn_text_printf(&t->obstacle, "on no input could the two be compared: %s ", side);
+    hn_put_loss(&t->obstacle, culprit, loss);
+}
+
+static void count_blocks(Trials *t, const Program *program) {
+    t->blocks = program->blocks.count;
+    t->blocks_reached = 0;
+    for (uint32_t i = 0; i < t->blocks; i++)
+        t->blocks_reached += t->search.goals.items[program->blocks.items[i]].reach >= REACH_CHECKED;
+}
+
 // Returns true for a difference, which it has described.
 static bool run_trial(Check *c, Trials *t, const Inputs *inputs) {
     enum { SLOWDOWN = 16 };
@@ -132,16 +160,12 @@ static bool run_trial(Check *c, Trials *t, const Inputs *inputs) {
     hn_use_inputs(m, inputs);
     if (!prepare(c, t, choose_setting(c, t, inputs)))
         return false;
-    const uint32_t *old = before->program.workgroup_size, *new = after->program.workgroup_size;
-    if (memcmp(old, new, sizeof before->program.workgroup_size) != 0) {
-        hn_text_printf(&c->text, "the size of a workgroup\n  before: %u x %u x %u\n  after:  %u x %u x %u",
-                       (unsigned)old[0], (unsigned)old[1], (unsigned)old[2], (unsigned)new[0],
-                       (unsigned)new[1], (unsigned)new[2]);
+    if (differ_in_size(&c->text, &before->program, &after->program))
         return true;
-    }
-    t->step_limit = MAX(t->step_limit, before->program.cooperates ? (uint64_t)LIMIT_PER_INVOCATION *
-                                                                        MIN(old[0] * old[1] * old[2], 128)
-                                                                  : 0);
+    if (before->program.cooperates)
+        t->step_limit =
+            MAX(t->step_limit,
+                MIN((uint64_t)LIMIT_PER_INVOCATION * invocation_count(&before->program), SHARED_STEP_LIMIT));
     m->samples = !before->program.cooperates && !after->program.cooperates;
     hn_run_workgroup(m, before, MIN(t->step_limit, t->search.most_steps));
     t->program_size = before->program.steps.count;
@@ -160,19 +184,11 @@ static bool run_trial(Check *c, Trials *t, const Inputs *inputs) {
         culprit = after;
     }
     t->compared += is_compared;
-    const Invocation *loss = hn_first_loss(culprit);
-    if (!is_compared && loss && (!t->obstacle.chars.count || loss->state == STATE_ENDLESS)) {
-        t->obstacle.chars.count = 0;
-        hn_text_printf(&t->obstacle, "on no input could the two be compared: %s ",
-                       culprit == before ? "BEFORE" : "AFTER");
-        hn_put_loss(&t->obstacle, culprit, loss);
-    }
+    if (!is_compared)
+        note_obstacle(t, culprit, culprit == before ? "BEFORE" : "AFTER");
     hn_learn(&t->search, m, before, is_compared);
     review_step_limit(c, t, before);
-    t->blocks = before->program.blocks.count;
-    t->blocks_reached = 0;
-    for (uint32_t i = 0; i < t->blocks; i++)
-        t->blocks_reached += t->search.goals.items[before->program.blocks.items[i]].reach >= REACH_CHECKED;
+    count_blocks(t, &before->program);
     return false;
 }
 
@@ -223,8 +239,13 @@ static Outcome check_entry(Check *c, const EntryPoint *entry) {
     c->finding.inputs += t.compared + (outcome == OUTCOME_FAULT);
     c->finding.blocks += t.blocks;
     c->finding.blocks_reached += t.blocks_reached;
+    if (outcome == OUTCOME_FAULT && !hn_have_same_unknowns(&c->before.binary, &c->after.binary)) {
+        text_puts(&c->text, "\n  but that may come of instructions whose opcodes hone does not know");
+        return OUTCOME_UNKNOWN;
+    }
     if (outcome == OUTCOME_FAULT || t.compared)
         return outcome;
+    c->finding.is_after_unreadable |= t.is_after_unreadable;
     text_puts(&c->text, text_string(&t.obstacle));
     return OUTCOME_UNKNOWN;
 }
@@ -234,7 +255,8 @@ static void check_all(Failure *failure, void *context) {
     c->arena.failure = failure;
     if (!hn_open_subject(&c->before, c->before_bytes))
         hn_fail(failure, HONE_ERROR_INVALID, "BEFORE: %s", c->before.problem.text);
-    if (!hn_open_subject(&c->after, c->after_bytes))
+    c->finding.is_after_unreadable = !hn_open_subject(&c->after, c->after_bytes);
+    if (c->finding.is_after_unreadable)
         hn_fail(failure, HONE_ERROR_INVALID, "AFTER: %s", c->after.problem.text);
     c->given = hn_given_specs(&c->arena, &c->before.binary, c->options->specs);
     // A difference in one entry point matters more than that another could not be checked.

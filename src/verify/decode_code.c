@@ -108,17 +108,25 @@ static void gather_operands(Decoder *d, Step *step, Parts parts) {
         first = step->is_glsl ? 2 : 1;
         for (uint32_t i = 2; i < parts.count; i++)
             is_id[i] = true;
+    } else if (parts.opcode >= UNKNOWN_VALUE) {
+        for (uint32_t i = 0; i < parts.count; i++) {
+            uint32_t index = hn_key_find(&d->binary->ids, parts.operands[i]);
+            is_id[i] = index != NO_NUMBER && d->entities[index].type;
+        }
     } else {
         OperandWalk walk = {.words = parts.operands, .count = parts.count, .is_id = is_id};
-        hn_walk_operands(&walk, known_grammar(parts.opcode)->operands);
+        hn_walk_operands(&walk, grammar_of(parts.opcode)->operands);
         if (walk.unknown)
             REFUSE(d, "it has the %s %u, which hone does not know", walk.unknown,
                    (unsigned)walk.unknown_value);
         require(d, !walk.malformed);
     }
     Argument *arguments = ARENA_NEW(d->arena, Argument, parts.count + 1);
-    uint32_t *literals = ARENA_NEW(d->arena, uint32_t, parts.count + 1);
+    uint32_t *literals = ARENA_NEW(d->arena, uint32_t, parts.count + 2);
     arguments[0].type = &no_type;
+    for (uint32_t i = 0; parts.opcode >= UNKNOWN_VALUE && i < d->binary->unknowns.count; i++)
+        if (d->binary->unknowns.items[i].instruction == d->instruction)
+            literals[++literals[0]] = d->binary->unknowns.items[i].opcode;
     for (uint32_t i = first; i < parts.count; i++) {
         const Entity *entity = is_id[i] ? hn_entity(d, parts.operands[i]) : NULL;
         if (!entity)
@@ -229,7 +237,7 @@ static bool match_arithmetic(Decoder *d, Step *step) {
         return false;
     if (!step->is_glsl && (step->opcode == SpvOpMatrixTimesScalar || step->opcode == SpvOpFmaKHR))
         return match_opcode(d, step, (Lifting){.alu = step->opcode == SpvOpFmaKHR ? ALU_FFMA : ALU_FMUL});
-    const Grammar *grammar = step->is_glsl ? glsl_grammar(step->opcode) : known_grammar(step->opcode);
+    const Grammar *grammar = step->is_glsl ? glsl_grammar(step->opcode) : grammar_of(step->opcode);
     for (unsigned i = 0; i < grammar->lifting_count; i++)
         if (match_opcode(d, step, hn_liftings[grammar->first_lifting + i]))
             return true;

@@ -198,7 +198,7 @@ static void make_type(Decoder *d, DataType *type, Parts parts) {
 }
 
 bool hn_decode_type(Decoder *d, Parts parts) {
-    if (strncmp(opcode_name(parts.opcode), "OpType", strlen("OpType")) != 0)
+    if (!declares_type(parts.opcode))
         return false;
     bool is_forward = parts.opcode == SpvOpTypeForwardPointer;
     uint32_t id = is_forward ? parts.operands[0] : parts.result;

@@ -12,14 +12,13 @@ typedef struct Job {
     Outcome outcome;
 } Job;
 
-uint64_t hn_device_address(uint32_t set, uint32_t binding) {
-    return descriptor_address(set, binding);
+uint64_t hn_device_address(const BoundBuffer *buffer) {
+    return descriptor_address(buffer->set, buffer->binding) + ((uint64_t)buffer->element << ELEMENT_SHIFT);
 }
 
 static const EntryPoint *choose_entry(const Binary *binary, const char *name, Failure *failure) {
     const EntryPoint *chosen = NULL;
-    for (const EntryPoint *entry = binary->entries.items;
-         entry < binary->entries.items + binary->entries.count; entry++) {
+    for (const EntryPoint *entry = binary->entries.items; entry != END_OF(binary->entries); entry++) {
         if (entry->stage != SpvExecutionModelGLCompute || (name && strcmp(name, entry->name) != 0))
             continue;
         if (chosen)

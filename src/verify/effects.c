@@ -17,7 +17,7 @@ static void discard(Machine *m, Invocation *self) {
     self->is_helper = true;
     const Program *program = &m->runner->program;
     // A load of the built-in that is not volatile may see either value.
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count; port++)
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++)
         if (port->built_in == SpvBuiltInHelperInvocation && port->space == SPACE_OWN && port->type->size)
             self->cells[port->cell] = (Cell){.bits = true, .marks = CELL_UNSURE};
 }
@@ -25,7 +25,7 @@ static void discard(Machine *m, Invocation *self) {
 static void emit_vertex(Machine *m, Invocation *self) {
     const Program *program = &m->runner->program;
     hn_observe_ports(m, self, SpvStorageClassOutput, hn_observe_event(m, self));
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count; port++)
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++)
         for (uint32_t i = 0; port->is_output && port->space == SPACE_OWN && i < port->type->size; i++)
             self->cells[port->cell + i] = UNDEFINED_CELL;
 }

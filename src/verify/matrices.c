@@ -10,7 +10,7 @@ typedef struct Storage {
 } Storage;
 
 static uint64_t room_after(const Program *program, uint64_t cell) {
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count; port++)
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++)
         if (port->space == SPACE_SHARED && cell - port->cell < port->type->size)
             return port->cell + port->type->size - cell;
     return 0;

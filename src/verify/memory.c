@@ -32,11 +32,11 @@ Cell hn_read_input(Machine *m, Choice wanted, uint64_t salt) {
 
 // Where an address lies in the buffers of `hone run`. The size is 0 if it lies in none.
 static Bytes real_memory(const Machine *m, uint64_t address) {
-    Bytes bytes = area_of(address) == AREA_PUSH_CONSTANT ? m->dispatch->push_constants : (Bytes){0};
-    uint64_t offset = low_bits(address, BINDING_SHIFT);
+    uint64_t offset = low_bits(address, ELEMENT_SHIFT);
+    Bytes bytes =
+        address - offset == key_in(AREA_PUSH_CONSTANT, 0) ? m->dispatch->push_constants : (Bytes){0};
     for (size_t i = 0; i < m->dispatch->buffer_count; i++)
-        if (descriptor_address(m->dispatch->buffers[i].set, m->dispatch->buffers[i].binding) ==
-            address - offset)
+        if (hn_device_address(&m->dispatch->buffers[i]) == address - offset)
             bytes = m->dispatch->buffers[i].contents;
     return offset < bytes.size ? (Bytes){(char *)bytes.data + offset, bytes.size - (size_t)offset}
                                : (Bytes){0};

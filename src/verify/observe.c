@@ -45,6 +45,10 @@ uint64_t hn_observe_event(Machine *m, Invocation *self) {
     const Step *step = self->step;
     uint64_t event = key_in(AREA_EVENT, (uint64_t)++self->event_count << INDEX_BITS), key = event;
     add_to_event(m, self, &key, exact_cell(step->opcode), (Scalar){SCALAR_NONE, 32});
+    // Other instructions' literals are hints, and masks that say which operands follow.
+    for (uint32_t i = 0;
+         (step->opcode == SpvOpExtInst || step->opcode >= UNKNOWN_VALUE) && i < step->literals[0]; i++)
+        add_to_event(m, self, &key, exact_cell(step->literals[1 + i]), UINT32_SCALAR);
     for (uint32_t i = 0; i < step->count; i++)
         add_argument(m, self, &key, step->arguments[i]);
     return event;
@@ -52,8 +56,7 @@ uint64_t hn_observe_event(Machine *m, Invocation *self) {
 
 void hn_observe_ports(Machine *m, Invocation *self, uint32_t storage_class, uint64_t event) {
     const Program *program = &m->runner->program;
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count;
-         port++) {
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++) {
         if (port->storage_class != storage_class || port->space != SPACE_OWN)
             continue;
         for (uint32_t i = 0; i < port->type->size; i++) {

@@ -75,7 +75,7 @@ Cell hn_texel_address(const Step *step, const Cell *cells, Cell image, const Dat
     absorb_argument(&digest, 0, step, cells, coordinate,
                     type->dimension == SpvDimCube ? 3 : type->coordinates);
     if (step->opcode == SpvOpImageRead || step->opcode == SpvOpImageWrite)
-        absorb_image_operands(&digest, step, cells, known_grammar(step->opcode)->required);
+        absorb_image_operands(&digest, step, cells, grammar_of(step->opcode)->required);
     else
         absorb_argument(&digest, (uint64_t)SpvImageOperandsSampleMask << 32, step, cells, coordinate + 1, 1);
     return (Cell){.bits = key_in(AREA_TEXEL, digest.hash << TEXEL_SHIFT),
@@ -85,7 +85,7 @@ Cell hn_texel_address(const Step *step, const Cell *cells, Cell image, const Dat
 // A coordinate may have more components than the image has use for.
 static void absorb_image_access(Digest *digest, const Step *step, const Cell *cells, const DataType *image) {
     const char *name = opcode_name(step->opcode);
-    uint32_t required = known_grammar(step->opcode)->required - (strstr(name, "ExplicitLod") != NULL);
+    uint32_t required = grammar_of(step->opcode)->required - (strstr(name, "ExplicitLod") != NULL);
     for (uint32_t i = 0; i < required; i++)
         absorb_argument(digest, i, step, cells, i,
                         i == 1 ? image->coordinates + (strstr(name, "Proj") != NULL) : MAX_COMPONENTS);
@@ -97,7 +97,8 @@ static Digest digest_operands(const Machine *m, const Invocation *self, bool is_
     Digest digest = {.hash = scramble(m->inputs->data_seed, step->opcode)};
     const DataType *first = step->arguments[0].type,
                    *image = first->opcode == SpvOpTypeSampledImage ? first->element : first;
-    if (image->opcode == SpvOpTypeImage && step->opcode != SpvOpExtInst && !step->is_glsl) {
+    if (image->opcode == SpvOpTypeImage && step->opcode != SpvOpExtInst && step->opcode < UNKNOWN_VALUE &&
+        !step->is_glsl) {
         absorb_image_access(&digest, step, self->cells, image);
         digest.hash += image->dimension == SpvDimSubpassData ? self->index : 0;
         return digest;
@@ -185,7 +186,7 @@ static void exchange_payload_at(Machine *m, Invocation *self, Digest digest, uin
     uint32_t storage_class = self->step->opcode == SpvOpExecuteCallableNV ? SpvStorageClassCallableDataKHR
                                                                           : SpvStorageClassRayPayloadKHR;
     hn_observe_ports(m, self, storage_class, event);
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count; port++)
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++)
         if (port->storage_class == storage_class &&
             port->location == operand(self, self->step->count - 1, 0).bits)
             make_up_cells(m, self->step, digest, 1, port->type, &self->cells[port->cell]);

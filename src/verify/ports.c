@@ -101,8 +101,7 @@ static Cell input_cell(Machine *m, const Port *port, uint32_t index, uint32_t ce
 
 void hn_start_ports(Machine *m, Invocation *self, Space space) {
     const Program *program = &m->runner->program;
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count;
-         port++) {
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++) {
         if (port->space != space)
             continue;
         Cell *cells = (space == SPACE_OWN ? self->cells : m->shared.items) + port->cell;
@@ -119,8 +118,7 @@ void hn_finish_ports(Machine *m, Invocation *self, Space space) {
     // A geometry shader's outputs count only when it emits them.
     if (self->is_helper || program->stage == SpvExecutionModelGeometry)
         return;
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count;
-         port++) {
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++) {
         for (uint32_t i = 0; port->space == space && port->is_output && i < port->type->size; i++) {
             Cell value = (space == SPACE_OWN ? self->cells : m->shared.items)[port->cell + i];
             Cell otherwise = port->is_input ? input_cell(m, port, self->index, i) : UNDEFINED_CELL;

@@ -213,6 +213,10 @@ typedef struct Program {
     VECTOR(SourceLine) lines; // the first is unknown
 } Program;
 
+static inline uint32_t invocation_count(const Program *program) {
+    return program->workgroup_size[0] * program->workgroup_size[1] * program->workgroup_size[2];
+}
+
 static inline bool stage_is_mesh(uint32_t stage) {
     return stage == SpvExecutionModelMeshEXT || stage == SpvExecutionModelMeshNV;
 }

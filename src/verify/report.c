@@ -4,7 +4,7 @@
 
 static const char *built_in_name(uint32_t built_in) {
     // The first operand of the decoration BuiltIn is of the enumeration that has the names.
-    const Operand *decoration = &hn_operands[known_grammar(SpvOpDecorate)->operands.first + 1];
+    const Operand *decoration = &hn_operands[grammar_of(SpvOpDecorate)->operands.first + 1];
     const Operand *operand =
         &hn_operands[find_enumerant(decoration->kind, SpvDecorationBuiltIn)->parameters.first];
     const Enumerant *enumerant = find_enumerant(operand->kind, built_in);
@@ -45,8 +45,7 @@ static void put_path(Text *out, const Program *program, const DataType *type, ui
 }
 
 static bool put_port(Text *out, const Program *program, uint64_t key) {
-    for (const Port *port = program->ports.items; port < program->ports.items + program->ports.count;
-         port++) {
+    for (const Port *port = program->ports.items; port != END_OF(program->ports); port++) {
         if (key - port->key >= port->type->size || port->storage_class == SpvStorageClassPrivate)
             continue;
         text_puts(out, port->name                    ? port->name
@@ -162,7 +161,7 @@ void hn_put_inputs(Text *out, const Machine *m, const Program *program, uint32_t
         [ROLE_PARAMETER] = 64, [ROLE_POSITION] = 8, [ROLE_VARYING] = 48, [ROLE_DATA] = 12};
     for (unsigned role = ROLE_PARAMETER; role <= ROLE_DATA; role++) {
         unsigned count = 0;
-        for (const Choice *read = m->reads.items; read < m->reads.items + m->reads.count; read++) {
+        for (const Choice *read = m->reads.items; read != END_OF(m->reads); read++) {
             bool is_relevant =
                 role != ROLE_VARYING || read->invocation == (invocation == WHOLE_WORKGROUP ? 0 : invocation);
             if (read->role != role || !is_relevant || count++ >= most_shown[role])

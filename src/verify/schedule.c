@@ -165,7 +165,7 @@ static bool is_sampled(const Machine *m, uint32_t index, uint32_t count) {
 
 void hn_run_workgroup(Machine *m, Runner *runner, uint64_t step_limit) {
     const Program *program = &runner->program;
-    uint32_t count = program->workgroup_size[0] * program->workgroup_size[1] * program->workgroup_size[2];
+    uint32_t count = invocation_count(program);
     m->runner = runner;
     m->runner->step_limit = step_limit;
     runner->has_loss = false;

@@ -161,7 +161,7 @@ static void repair(Search *search, const Seed *seed, Inputs *inputs) {
 static Seed *pick_seed(Search *search) {
     Seed *best = NULL;
     double least = INFINITY;
-    for (Seed *seed = search->seeds.items; seed < search->seeds.items + search->seeds.count; seed++) {
+    for (Seed *seed = search->seeds.items; seed != END_OF(search->seeds); seed++) {
         double cost = (seed->use_count + 1) * sqrt((double)seed->steps + 2e4) *
                       (double)(4 + draw(search, 8)) / log2(seed->goal_count + 1.0);
         if (seed->goal_count && cost < least) {
@@ -176,7 +176,7 @@ static Seed *pick_seed(Search *search) {
 // which are known to work together.
 static void borrow(Search *search, Inputs *inputs) {
     const Seed *best = NULL;
-    for (const Seed *seed = search->seeds.items; seed < search->seeds.items + search->seeds.count; seed++)
+    for (const Seed *seed = search->seeds.items; seed != END_OF(search->seeds); seed++)
         if (!best || (seed->reach_sum > best->reach_sum && draw(search, 8)))
             best = seed;
     if (!best)

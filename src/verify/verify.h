@@ -37,13 +37,14 @@ typedef struct Finding {
     char *text; // what went wrong, or a warning, or NULL. The caller frees it
     // Of a check, over all entry points.
     unsigned inputs, blocks, blocks_reached;
+    bool is_after_unreadable; // where BEFORE was not
 } Finding;
 
 Finding hn_check_modules(Bytes before, Bytes after, const CheckOptions *options);
 
 // A descriptor. Several may share a buffer.
 typedef struct BoundBuffer {
-    uint32_t set, binding;
+    uint32_t set, binding, element;
     Bytes contents; // changed in place
 } BoundBuffer;
 
@@ -60,6 +61,6 @@ typedef struct Dispatch {
 Finding hn_run_module(Bytes module, const Dispatch *dispatch);
 
 // What a shader must be given to reach a buffer through a pointer.
-uint64_t hn_device_address(uint32_t set, uint32_t binding);
+uint64_t hn_device_address(const BoundBuffer *buffer);
 
 #endif
