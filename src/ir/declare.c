@@ -119,10 +119,12 @@ static inline Ref *find_entry(const Module *m, const Key *key) {
     }
 }
 
-static void grow_table(Module *m) {
+void hn_ir_reserve_interned(Module *m, size_t count) {
     const Ref *old = m->interned;
     uint32_t old_capacity = m->interned_capacity;
-    uint32_t capacity = MAX(old_capacity * 4, FIRST_TABLE_SIZE);
+    uint32_t capacity = MAX(old_capacity, FIRST_TABLE_SIZE);
+    while (capacity <= count * 2)
+        capacity *= 2;
     m->interned = ARENA_NEW(&m->arena, Ref, capacity);
     m->interned_capacity = capacity;
     for (uint32_t i = 0; i < old_capacity; i++) {
@@ -135,7 +137,7 @@ static void grow_table(Module *m) {
 
 static inline Ref *entry_for(Module *m, const Key *key) {
     if (m->interned_count * 2 >= m->interned_capacity)
-        grow_table(m);
+        hn_ir_reserve_interned(m, (size_t)m->interned_count * 2);
     return find_entry(m, key);
 }
 

@@ -78,6 +78,11 @@ static inline void ir_link_before(Module *m, Ref position, Ref first, Ref last) 
     ir_at(m, position)->prev = last;
 }
 
+// Puts an instruction that is in no list at the cursor.
+static inline void ir_insert(Module *m, Ref ref) {
+    ir_link_before(m, m->cursor, ref, ref);
+}
+
 static inline void ir_unlink(Module *m, Ref first, Ref last) {
     Ref before = ir_prev(m, first);
     Ref after = ir_next(m, last);

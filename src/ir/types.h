@@ -15,6 +15,7 @@ Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_c
 // The equal declaration that is already interned, or else `ref`, which is then interned and declared.
 Ref hn_ir_intern_made(Module *m, Ref ref);
 
+void hn_ir_reserve_interned(Module *m, size_t count);
 // Forgets what is interned and declared, so that the declarations can be changed and added again.
 Words hn_ir_take_globals(Module *m);
 

@@ -1,10 +1,10 @@
-// The reader's outline: the header, a skim that finds labels and functions, and the order of the rest.
+// The reader's outline: the table of ids, what stands outside the functions, and the order of the functions.
 #include "base/hash.h"
 #include "ir/interface.h"
 #include "spirv/reader.h"
 #include "spirv/spirv.h"
 
-enum { NEWEST_VERSION = SPV_VERSION, TYPICAL_DECLARATIONS = 256 };
+enum { NEWEST_VERSION = SPV_VERSION };
 
 void hn_read_invalid(const Reader *r, const char *complaint) {
     const Grammar *grammar = core_grammar(opcode_of(r->current));
@@ -32,7 +32,8 @@ Id *hn_read_sparse_id(Reader *r, uint32_t id) {
 
 static void make_id_table(Reader *r, size_t word_count) {
     Arena *scratch = &r->m->scratch;
-    size_t size = r->bound;
+    size_t size = MAX(r->bound, 1);
+    r->dense_bound = r->bound > word_count * 2 ? 0 : r->bound;
     if (r->bound > word_count * 2) {
         for (size = 1; size <= word_count;)
             size *= 2;
@@ -42,104 +43,47 @@ static void make_id_table(Reader *r, size_t word_count) {
     r->ids = ARENA_NEW(scratch, Id, size);
 }
 
-static void note_offset(Reader *r, Id *id, const uint32_t *words) {
-    if (id->offset)
-        hn_read_invalid(r, "an id is defined twice");
-    id->offset = (uint32_t)(words - r->words);
-}
-
-static void note_branch(Reader *r, uint32_t target) {
-    Id *id = id_at(r, target);
-    bool is_back_edge = id->offset && id->loop_merge;
-    r->has_joins |= id->is_branched_to && !id->is_merge && !is_back_edge;
-    id->is_branched_to = true;
-}
-
-// After this, every instruction is known to the grammar, inside the module, and long enough for the operands
-// that it must have. Returns how many there are.
-static size_t skim(Reader *r) {
-    size_t count = 0;
-    const uint32_t *unknown = NULL;
-    Id *function = NULL;
-    Id *label = NULL;
-    for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end;
-         words += word_count_of(words), count++) {
-        r->current = words;
-        if (word_count_of(words) > r->end - words)
-            hn_read_invalid(r, "the module is cut short");
-        const Grammar *grammar = core_grammar(opcode_of(words));
-        if (word_count_of(words) <
-            1U + (grammar ? grammar->has_type + grammar->has_result + grammar->required : 0))
-            hn_read_invalid(r, "the instruction is too short");
-        if (!grammar && !unknown)
-            unknown = words;
-        switch (opcode_of(words)) {
-        case SpvOpLabel: note_offset(r, label = id_at(r, words[1]), words); break;
-        case SpvOpPhi:
-            if (label)
-                label->has_phis = true;
-            break;
-        case SpvOpLoopMerge:
-            id_at(r, words[1])->is_merge = id_at(r, words[2])->is_merge = true;
-            if (label)
-                label->loop_merge = (uint32_t)(words - r->words);
-            break;
-        case SpvOpSelectionMerge: id_at(r, words[1])->is_merge = true; break;
-        case SpvOpBranch: note_branch(r, words[1]); break;
-        case SpvOpBranchConditional:
-            note_branch(r, words[2]);
-            note_branch(r, words[3]);
-            break;
-        case SpvOpFunction:
-            if (function)
-                hn_read_invalid(r, "the function before has no end");
-            note_offset(r, function = id_at(r, words[2]), words);
-            break;
-        case SpvOpFunctionEnd:
-            if (!function)
-                hn_read_invalid(r, "no function is open");
-            function->function_end = (uint32_t)(words - r->words);
-            function = NULL;
-            break;
-        default: break;
-        }
-    }
-    if (function)
-        hn_read_invalid(r, "the module is cut short inside a function");
-    if (unknown)
-        hn_read_unknown(r, "instruction", opcode_of(unknown));
-    return count;
-}
-
 Ref hn_read_function_reference(Reader *r, uint32_t id) {
     Module *m = r->m;
     Id *entry = id_at(r, id);
     if (!entry->ref) {
         const uint32_t *words = r->words + entry->offset;
-        Ref type = read_type_id(r, words[4]);
+        Ref type = read_type_id(r, words[WORD_FUNCTION_TYPE]);
         if (ir_op(m, type) != SpvOpTypeFunction ||
-            signature_result(ir_at(m, type)) != read_type_id(r, words[1]))
+            signature_result(ir_at(m, type)) != read_type_id(r, words[WORD_RESULT_TYPE]))
             hn_read_invalid(r, "a function's type does not fit it");
         Ref cursor = m->cursor;
         Ref function = hn_ir_new(m, SpvOpFunction, NO_REF, 0, 0);
         hn_ir_give_body(m, function, type);
         m->cursor = cursor;
-        ir_literals(m, function)[HEAD_CONTROL] = words[3];
+        ir_literals(m, function)[HEAD_CONTROL] = words[WORD_FUNCTION_CONTROL];
         ir_at(m, function)->place = entry->place;
-        define_id(r, id_at(r, id), function);
+        entry->ref = function;
+        hn_read_apply_annotations(r, entry, function);
         entry->callee = r->callees.count;
-        VECTOR_PUSH(&m->scratch, r->callees, (Callee){.function = function, .offset = entry->offset});
+        VECTOR_PUSH(&m->scratch, r->callees, (Reached){.function = function, .offset = entry->offset});
     }
     VECTOR_PUSH(&m->scratch, r->references, entry->callee);
     return entry->ref;
+}
+
+// Returns the function's OpFunctionEnd.
+static const uint32_t *pass_function(Reader *r, const uint32_t *words) {
+    hn_read_skim(r);
+    Id *id = id_at(r, words[WORD_RESULT]);
+    id->place = r->m->place;
+    if (id->is_linked)
+        VECTOR_PUSH(&r->m->scratch, r->fixups, (Fixup){NULL, words[WORD_RESULT], true});
+    forget_place(r);
+    return r->words + id->function_end;
 }
 
 // Reads what stands outside the functions. What may refer forward to anything is left for `later`.
 static void read_outside_functions(Reader *r, Words *later) {
     Module *m = r->m;
     bool trailing = false;
-    for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end; words += word_count_of(words)) {
-        r->current = words;
+    for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end;) {
+        const Grammar *grammar = start_instruction(r, words);
         switch (opcode_of(words)) {
         case SpvOpName:
         case SpvOpMemberName:
@@ -151,30 +95,28 @@ static void read_outside_functions(Reader *r, Words *later) {
         case OPCODE_MEMBER_DECORATE_ID:
         case SpvOpDecorationGroup:
         case SpvOpGroupDecorate:
-        case SpvOpGroupMemberDecorate: hn_read_annotation(r, words); break;
+        case SpvOpGroupMemberDecorate: words = hn_read_annotations(r, words); continue;
         case SpvOpEntryPoint:
         case SpvOpExecutionMode:
         case SpvOpExecutionModeId: VECTOR_PUSH(&m->scratch, *later, (uint32_t)(words - r->words)); break;
-        case SpvOpFunction: {
-            Id *id = id_at(r, words[2]);
-            id->place = m->place;
-            if (id->is_linked)
-                VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){NULL, words[2]});
-            words = r->words + id->function_end;
-            hn_read_forget_place(r);
+        case SpvOpFunction:
+            words = pass_function(r, words);
             trailing = true;
             break;
-        }
+        case SpvOpLine:
+        case SpvOpNoLine: hn_read_place(r, words); break;
         case SpvOpNop: break;
         default:
-            if (hn_read_place(r, words))
-                break;
-            hn_read_declaration(r, words);
+            if (grammar == hn_grammars)
+                hn_read_unknown(r, "instruction", opcode_of(words));
+            hn_read_declaration(r, words, grammar);
             if (trailing && opcode_of(words) == SpvOpExtInst)
-                ir_at(m, id_at(r, words[2])->ref)->flags |= FLAG_TRAILING;
+                ir_at(m, id_at(r, words[WORD_RESULT])->ref)->flags |= FLAG_TRAILING;
         }
+        words += word_count_of(words);
     }
-    hn_read_forget_place(r);
+    r->has_skimmed = true; // or there is nothing to skim
+    forget_place(r);
 }
 
 static void read_entry_points(Reader *r, const Words *offsets) {
@@ -192,12 +134,14 @@ static void read_entry_points(Reader *r, const Words *offsets) {
 static void resolve_forward_references(Reader *r) {
     for (uint32_t i = 0; i < r->fixups.count; i++) {
         Fixup fixup = r->fixups.items[i];
-        Ref ref = names_function(r, fixup.id) ? hn_read_function_reference(r, fixup.id)
-                                              : hn_read_operand(r, fixup.id);
+        if (names_function(r, fixup.id) && !fixup.may_be_function)
+            hn_read_invalid(r, "a function is used as a value");
+        Ref ref =
+            names_function(r, fixup.id) ? hn_read_function_reference(r, fixup.id) : read_operand(r, fixup.id);
         if (fixup.operand)
             *fixup.operand = ref;
     }
-    for (uint32_t i = 0; i < r->m->globals.count; i++) {
+    for (uint32_t i = 0; r->has_forward_pointers && i < r->m->globals.count; i++) {
         const Inst *inst = ir_at(r->m, r->m->globals.items[i]);
         if (inst->op == SpvOpTypeForwardPointer && !type_pointee(r->m, forward_pointer_type(inst)))
             hn_read_invalid(r, "a forward pointer is never declared; the module may be cut short");
@@ -214,7 +158,7 @@ static void order_functions(Reader *r) {
         if (state[root] == UNSEEN)
             VECTOR_PUSH(&m->scratch, path, root);
         while (path.count) {
-            Callee *caller = &r->callees.items[VECTOR_LAST(path)];
+            Reached *caller = &r->callees.items[VECTOR_LAST(path)];
             state[VECTOR_LAST(path)] = caller->reference_count ? OPEN : LISTED;
             if (!caller->reference_count) {
                 VECTOR_PUSH(&m->arena, m->functions, caller->function);
@@ -236,7 +180,7 @@ static void read_functions(Reader *r) {
     for (uint32_t i = 0; i < r->callees.count; i++) {
         uint32_t first_reference = r->references.count;
         r->function_start = r->words + r->callees.items[i].offset;
-        r->function_end = r->words + id_at(r, r->function_start[2])->function_end;
+        r->function_end = r->words + id_at(r, r->function_start[WORD_RESULT])->function_end;
         hn_read_function(r, r->callees.items[i].function);
         r->callees.items[i].first_reference = first_reference;
         r->callees.items[i].reference_count = r->references.count - first_reference;
@@ -244,23 +188,32 @@ static void read_functions(Reader *r) {
     order_functions(r);
 }
 
-void hn_spirv_read(Module *m, const uint32_t *words, size_t word_count) {
-    Reader r = {.m = m, .words = words, .end = words + word_count, .current = words, .bound = words[3]};
-    m->version = words[1];
-    m->generator = words[2];
+// The tables start at about what a typical module of this size needs, so that few have to grow.
+static void reserve_tables(Module *m, size_t word_count) {
+    enum { WORDS_PER_INSTRUCTION = 4, MOST_DECLARATIONS = 1024 };
+    size_t inst_count = word_count / WORDS_PER_INSTRUCTION;
+    size_t declaration_count = MIN(inst_count / 2, MOST_DECLARATIONS);
+    hn_ir_reserve(m, inst_count * 5 / 4);
+    hn_ir_reserve_interned(m, declaration_count / 2);
+    VECTOR_RESERVE(&m->arena, m->globals, declaration_count);
+    VECTOR_RESERVE(&m->arena, m->annotations, declaration_count);
+    VECTOR_RESERVE(&m->arena, m->first_annotation, declaration_count * 2);
+}
+
+void hn_spirv_read(Module *m, const uint32_t *words, size_t word_count, bool follows_locals) {
+    Reader r = {
+        .m = m, .words = words, .end = words + word_count, .current = words, .bound = words[HEADER_BOUND]};
+    m->version = words[HEADER_VERSION];
+    m->generator = words[HEADER_GENERATOR];
     m->int_widths = m->float_widths = 32;
-    make_id_table(&r, word_count);
-    size_t inst_count = skim(&r);
     if (m->version > NEWEST_VERSION)
         hn_read_unknown(&r, "version word", m->version);
-    hn_ir_reserve(m, inst_count * 3 / 2);
+    make_id_table(&r, word_count);
+    r.follows_locals = follows_locals && r.dense_bound;
+    reserve_tables(m, word_count);
     TAKE_NOTES(m, r.origins);
+    VECTOR_PUSH(&m->scratch, r.scope_is_open, false);
     VECTOR_PUSH(&m->scratch, r.scope_is_open, true);
-    // Declarations come first, and few modules have more than this of either.
-    size_t typical_count = MIN(inst_count / 2, TYPICAL_DECLARATIONS);
-    VECTOR_RESERVE(&m->arena, m->globals, typical_count);
-    VECTOR_RESERVE(&m->arena, m->annotations, typical_count);
-    VECTOR_RESERVE(&m->arena, m->first_annotation, typical_count * 2);
 
     Words entry_points = {0};
     read_outside_functions(&r, &entry_points);

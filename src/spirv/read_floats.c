@@ -20,12 +20,13 @@ unsigned hn_permissions_of_mask(uint32_t fast_math) {
 }
 
 static void apply_default(Reader *r, EntryControls *entry, const uint32_t *operands) {
+    enum { TARGET_TYPE, MASK };
     const Module *m = r->m;
     if (!entry->has_fast_math_default)
         memset(entry->defaults, 0, sizeof entry->defaults);
     entry->has_fast_math_default = true;
-    Shape shape = type_shape(m, read_type_id(r, operands[0]));
-    Ref mask = hn_read_operand(r, operands[1]);
+    Shape shape = type_shape(m, read_type_id(r, operands[TARGET_TYPE]));
+    Ref mask = read_operand(r, operands[MASK]);
     // Rearranging without AllowTransform is a permission that has no flag.
     uint64_t rearranging = ir_op(m, mask) == SpvOpConstant
                                ? const_bits(m, mask) & (FAST_MATH_REASSOC | FAST_MATH_TRANSFORM)
@@ -40,10 +41,10 @@ static void apply_default(Reader *r, EntryControls *entry, const uint32_t *opera
 static void apply_mode(Reader *r, EntryControls *entry, uint32_t mode, const uint32_t *operands) {
     switch (mode) {
     case SpvExecutionModeSignedZeroInfNanPreserve:
-        entry->defaults[float_width_index(operands[0])] &= (uint16_t) ~(FLAG_NNAN | FLAG_NINF | FLAG_NSZ);
+        entry->defaults[float_width_index(*operands)] &= (uint16_t) ~(FLAG_NNAN | FLAG_NINF | FLAG_NSZ);
         break;
-    case SpvExecutionModeRoundingModeRTZ: entry->round_to_zero |= (uint8_t)operands[0]; break;
-    case SpvExecutionModeDenormFlushToZero: entry->flush_to_zero |= (uint8_t)operands[0]; break;
+    case SpvExecutionModeRoundingModeRTZ: entry->round_to_zero |= (uint8_t)*operands; break;
+    case SpvExecutionModeDenormFlushToZero: entry->flush_to_zero |= (uint8_t)*operands; break;
     case MODE_FP_FAST_MATH_DEFAULT: apply_default(r, entry, operands); break;
     default: break;
     }
@@ -56,14 +57,15 @@ void hn_read_float_controls(Reader *r, const Words *offsets) {
     for (uint32_t i = 0; i < offsets->count; i++) {
         const uint32_t *words = r->current = r->words + offsets->items[i];
         bool is_mode = opcode_of(words) != SpvOpEntryPoint;
-        Id *function = id_at(r, words[is_mode ? 1 : 2]);
-        if (!function->index) {
+        Id *function =
+            id_at(r, words[is_mode ? (unsigned)WORD_MODE_FUNCTION : (unsigned)WORD_ENTRY_FUNCTION]);
+        if (!function->entry_number) {
             entries[count] =
                 (EntryControls){.defaults = {FLAG_PERMISSIONS, FLAG_PERMISSIONS, FLAG_PERMISSIONS}};
-            function->index = ++count;
+            function->entry_number = ++count;
         }
         if (is_mode)
-            apply_mode(r, &entries[function->index - 1], words[2], words + 3);
+            apply_mode(r, &entries[function->entry_number - 1], words[WORD_MODE], words + WORD_MODE_OPERANDS);
     }
     FloatControls *floats = &m->floats;
     for (const EntryControls *entry = entries; entry < entries + count; entry++) {

@@ -5,7 +5,7 @@
 // An arm has a natural end: its if's merge block, the next case, or its loop's continue target and then
 // header. When that is reached early, from a condition or a nested construct, the arm so far is wrapped in a
 // block, and the jump leaves that.
-#include "spirv/reader.h"
+#include "spirv/read_locals.h"
 
 typedef struct Case {
     uint32_t label;
@@ -16,10 +16,12 @@ typedef struct Case {
     bool is_block; // it starts at `label`, rather than leaving the switch for it
 } Case;
 
+enum { THEN, ELSE }; // the cases of an if
+
 struct Frame {
     Ref head, arm;
     Ref early_block;
-    uint32_t scope;
+    uint32_t scope, reentered_scope;
     uint32_t header, merge; // labels
     uint32_t natural_end;
     Role merge_role, header_role; // what they were outside
@@ -51,8 +53,17 @@ static void open_scope(Reader *r) {
     VECTOR_PUSH(&r->m->scratch, r->scope_is_open, true);
 }
 
+static void open_arm_scope(Reader *r) {
+    open_scope(r);
+    unsigned op = ir_op(r->m, top_frame(r)->head);
+    if (op == OP_LOOP || op == OP_SWITCH)
+        r->reentered_scope = r->scope;
+    top_frame(r)->reentered_scope = r->reentered_scope;
+}
+
 static void return_to_frame(Reader *r) {
     const Frame *frame = top_frame(r);
+    r->reentered_scope = frame->reentered_scope;
     r->scope = frame->scope;
     r->m->cursor = frame->early_block ? head_end(r->m, frame->early_block) : arm_next(r->m, frame->arm);
 }
@@ -76,21 +87,13 @@ static Frame *open_frame(Reader *r, Ref head, uint32_t header, uint32_t merge) {
 }
 
 static void store_phi_operands(Reader *r, uint32_t from, uint32_t to) {
-    const uint32_t *words = r->words + label_at(r, to)->offset;
     if (!label_at(r, to)->has_phis)
         return;
-    for (words += word_count_of(words); opcode_of(words) != SpvOpLabel && words < r->function_end;
-         words += word_count_of(words)) {
-        if (opcode_of(words) != SpvOpPhi)
-            continue;
-        for (unsigned i = 3; i + 1 < word_count_of(words); i += 2) {
-            if (words[i + 1] == from) {
-                Ref value = hn_read_operand(r, words[i]);
-                check_types(
-                    r, hn_ir_emit(r->m, SpvOpStore, NO_REF, REFS(hn_read_phi_variable(r, words), value)));
-                break;
-            }
-        }
+    const PhiInput *inputs;
+    size_t count = hn_read_phi_inputs(r, from, to, &inputs);
+    for (size_t i = 0; i < count; i++) {
+        Ref value = read_operand(r, inputs[i].value);
+        check_types(r, hn_ir_store(r->m, hn_read_phi_variable(r, r->words + inputs[i].phi), value));
     }
 }
 
@@ -121,10 +124,10 @@ static Frame *reach(Reader *r, uint32_t label) {
     Frame *frame = &r->frames.items[id->role.frame];
     if (id->role.kind == ROLE_CASE) {
         Case *from = &frame->cases[frame->next_case - 1];
-        Case *to = &frame->cases[id->index - 1];
-        if (from->falls_to != id->index && (from->falls_to || to->is_fallen_to || from == to))
+        Case *to = &frame->cases[id->case_number - 1];
+        if (from->falls_to != id->case_number && (from->falls_to || to->is_fallen_to || from == to))
             hn_read_invalid(r, "cases fall through in a way that is not structured");
-        from->falls_to = id->index;
+        from->falls_to = id->case_number;
         to->is_fallen_to = true;
     } else if (label == frame->merge) {
         frame->merge_is_reached = true;
@@ -160,7 +163,7 @@ static const Case *enter_case(Reader *r) {
     Frame *frame = top_frame(r);
     const Case *next = &frame->cases[frame->next_case++];
     frame->arm = next->arm;
-    open_scope(r);
+    open_arm_scope(r);
     return_to_frame(r);
     return next;
 }
@@ -177,9 +180,12 @@ static uint32_t next_at_level(Reader *r, uint32_t block, uint32_t merge) {
          words += word_count_of(words)) {
         unsigned op = opcode_of(words);
         if (op == SpvOpSelectionMerge || op == SpvOpLoopMerge || op == SpvOpBranch)
-            return words[1];
+            return words[WORD_FIRST];
         if (op == SpvOpBranchConditional)
-            return words[label_at(r, words[2])->role.kind == ROLE_NONE && words[2] != merge ? 2 : 3];
+            return words[label_at(r, words[WORD_TRUE_LABEL])->role.kind == ROLE_NONE &&
+                                 words[WORD_TRUE_LABEL] != merge
+                             ? WORD_TRUE_LABEL
+                             : WORD_FALSE_LABEL];
     }
     return 0;
 }
@@ -188,7 +194,7 @@ static uint32_t next_at_level(Reader *r, uint32_t block, uint32_t merge) {
 static uint32_t find_join(Reader *r, uint32_t header, const uint32_t *branch, uint32_t merge) {
     for (unsigned arm = 0; arm < 2; arm++) {
         uint32_t stamp = header * 2 + arm;
-        for (uint32_t block = branch[2 + arm]; block && block != merge;
+        for (uint32_t block = branch[WORD_TRUE_LABEL + arm]; block && block != merge;
              block = next_at_level(r, block, merge)) {
             Id *id = label_at(r, block);
             if (id->role.kind != ROLE_NONE || id->stamp == stamp)
@@ -208,14 +214,14 @@ static Frame *open_two_arms(Reader *r, Ref condition, uint32_t header, uint32_t 
     Frame *frame = open_frame(r, head, header, merge);
     frame->case_count = 2;
     frame->cases = ARENA_NEW(&m->scratch, Case, 2);
-    frame->cases[0].arm = hn_ir_arm(m, head, 0);
-    frame->cases[1].arm = hn_ir_arm(m, frame->cases[0].arm, 0);
+    frame->cases[THEN].arm = hn_ir_arm(m, head, 0);
+    frame->cases[ELSE].arm = hn_ir_arm(m, frame->cases[THEN].arm, 0);
     return frame;
 }
 
 static Step open_if(Reader *r, uint32_t block, const uint32_t *branch, const uint32_t *merge) {
     Module *m = r->m;
-    uint32_t end = merge ? merge[1] : 0;
+    uint32_t end = merge ? merge[WORD_MERGE_BLOCK] : 0;
     uint32_t join = r->has_joins ? find_join(r, block, branch, end) : 0;
     // Then the if ends where its arms meet, and lies in the arm of an `if (true)` that ends at the merge
     // block.
@@ -224,69 +230,70 @@ static Step open_if(Reader *r, uint32_t block, const uint32_t *branch, const uin
         hn_ir_emit(m, SpvOpUnreachable, NO_REF, NULL, 0);
         enter_case(r);
     }
-    Frame *frame = open_two_arms(r, hn_read_operand(r, branch[1]), block, join ? join : end);
-    ir_literals(m, frame->head)[HEAD_CONTROL] = merge ? merge[2] : 0;
-    frame->cases[0].label = branch[2];
-    frame->cases[1].label = branch[3];
+    Frame *frame = open_two_arms(r, read_operand(r, branch[WORD_CONDITION]), block, join ? join : end);
+    ir_literals(m, frame->head)[HEAD_CONTROL] = merge ? merge[WORD_SELECTION_CONTROL] : 0;
+    frame->cases[THEN].label = branch[WORD_TRUE_LABEL];
+    frame->cases[ELSE].label = branch[WORD_FALSE_LABEL];
     return start_case(r);
 }
 
 // A conditional branch with no merge instruction leaves on one side and goes on reading on the other.
 static Step read_guard(Reader *r, uint32_t block, const uint32_t *branch) {
     Module *m = r->m;
-    if (branch[2] == branch[3])
-        return take_edge(r, block, branch[2]);
-    bool true_has_role = label_at(r, branch[2])->role.kind != ROLE_NONE;
-    bool false_has_role = label_at(r, branch[3])->role.kind != ROLE_NONE;
+    if (branch[WORD_TRUE_LABEL] == branch[WORD_FALSE_LABEL])
+        return take_edge(r, block, branch[WORD_TRUE_LABEL]);
+    bool true_has_role = label_at(r, branch[WORD_TRUE_LABEL])->role.kind != ROLE_NONE;
+    bool false_has_role = label_at(r, branch[WORD_FALSE_LABEL])->role.kind != ROLE_NONE;
     if (!true_has_role && !false_has_role)
         return open_if(r, block, branch, NULL);
-    bool leaves_when = true_has_role && !(false_has_role && is_natural_end(r, branch[2]));
-    Ref head = hn_ir_construct(m, OP_IF, hn_read_operand(r, branch[1]));
+    bool leaves_when = true_has_role && !(false_has_role && is_natural_end(r, branch[WORD_TRUE_LABEL]));
+    Ref head = hn_ir_construct(m, OP_IF, read_operand(r, branch[WORD_CONDITION]));
     check_types(r, head);
     Ref arm = head;
     for (int when = 1; when >= 0; when--) {
         arm = hn_ir_arm(m, arm, 0);
         if (when == leaves_when) {
-            store_phi_operands(r, block, branch[3 - when]);
-            leave_for(r, branch[3 - when]);
+            store_phi_operands(r, block, branch[when ? WORD_TRUE_LABEL : WORD_FALSE_LABEL]);
+            leave_for(r, branch[when ? WORD_TRUE_LABEL : WORD_FALSE_LABEL]);
         } else {
             hn_ir_exit(m, head_end(m, head), NULL, 0);
         }
     }
     return_to_frame(r);
-    return take_edge(r, block, branch[2 + leaves_when]);
+    return take_edge(r, block, branch[leaves_when ? WORD_FALSE_LABEL : WORD_TRUE_LABEL]);
 }
 
 static Case *case_for(Reader *r, Frame *frame, uint32_t label) {
     Id *id = label_at(r, label);
-    if (!id->index || id->index > frame->case_count || frame->cases[id->index - 1].label != label) {
+    if (!id->case_number || id->case_number > frame->case_count ||
+        frame->cases[id->case_number - 1].label != label) {
         frame->cases[frame->case_count] = (Case){.label = label, .is_block = id->role.kind == ROLE_NONE};
         if (id->role.kind == ROLE_CASE)
             hn_read_invalid(r, "two switches share a case");
-        id->index = ++frame->case_count;
+        id->case_number = ++frame->case_count;
     }
-    return &frame->cases[id->index - 1];
+    return &frame->cases[id->case_number - 1];
 }
 
 static Step open_switch(Reader *r, uint32_t block, const uint32_t *branch, const uint32_t *merge) {
     Module *m = r->m;
     if (!merge)
         hn_read_invalid(r, "the switch has no OpSelectionMerge");
-    Ref selector = hn_read_operand(r, branch[1]);
+    Ref selector = read_operand(r, branch[WORD_SELECTOR]);
     unsigned bits = ir_shape(m, selector).bits;
     unsigned stride = bits > 32 ? 3 : 2;
     const uint32_t *end = branch + word_count_of(branch);
-    if ((word_count_of(branch) - 3) % stride)
+    if ((word_count_of(branch) - WORD_CASES) % stride)
         hn_read_invalid(r, "the operands do not fit the selector's width");
     Ref head = hn_ir_construct(m, OP_SWITCH, selector);
     check_types(r, head);
-    ir_literals(m, head)[HEAD_CONTROL] = merge[2];
-    Frame *frame = open_frame(r, head, block, merge[1]);
+    ir_literals(m, head)[HEAD_CONTROL] = merge[WORD_SELECTION_CONTROL];
+    Frame *frame = open_frame(r, head, block, merge[WORD_MERGE_BLOCK]);
     frame->cases = ARENA_RAW(&m->scratch, Case, word_count_of(branch) / stride + 1);
-    for (const uint32_t *target = branch + 3; target < end; target += stride)
-        if (target[stride - 1] != branch[2])
+    for (const uint32_t *target = branch + WORD_CASES; target < end; target += stride)
+        if (target[stride - 1] != branch[WORD_DEFAULT_LABEL])
             case_for(r, frame, target[stride - 1])->value_count++;
-    const Case *default_case = case_for(r, frame, branch[2]);
+    const Case *default_case = case_for(r, frame, branch[WORD_DEFAULT_LABEL]);
     Ref arm = head;
     for (Case *each = frame->cases; each < frame->cases + frame->case_count; each++) {
         arm = each->arm = hn_ir_arm(m, arm, 1 + 2 * (size_t)each->value_count);
@@ -298,13 +305,13 @@ static Step open_switch(Reader *r, uint32_t block, const uint32_t *branch, const
             store_phi_operands(r, block, each->label);
         }
     }
-    for (const uint32_t *target = branch + 3; target < end; target += stride) {
+    for (const uint32_t *target = branch + WORD_CASES; target < end; target += stride) {
         Case *each = case_for(r, frame, target[stride - 1]);
         if (each == default_case)
             continue;
-        uint32_t *value = ir_literals(m, each->arm) + ARM_VALUES + 2 * (size_t)each->value_count++;
-        value[0] = target[0] & (uint32_t)width_mask(bits);
-        value[1] = bits > 32 ? target[1] : 0;
+        uint64_t high = bits > 32 ? target[CONSTANT_HIGH_WORD] : 0;
+        set_case_value(ir_at(m, each->arm), each->value_count++,
+                       (target[CONSTANT_LOW_WORD] | high << 32) & width_mask(bits));
     }
     for (const Case *each = frame->cases; each < frame->cases + frame->case_count; each++)
         if (each->is_block)
@@ -341,23 +348,30 @@ static void order_cases(Reader *r, const Frame *frame) {
         hn_read_invalid(r, "cases fall through in a circle");
 }
 
+// The two lowest hints, for and against unrolling or flattening, have no parameters.
+static void check_hints(Reader *r, const uint32_t *merge, unsigned mask_at) {
+    if (merge[mask_at] > SpvLoopControlDontUnrollMask || word_count_of(merge) != mask_at + 1)
+        hn_read_classify(r, merge, WORD_MERGE_BLOCK);
+}
+
 static void open_loop(Reader *r, uint32_t header, const uint32_t *merge) {
     Module *m = r->m;
     r->current = merge;
-    hn_read_classify(r, merge, 1);
-    if (merge[1] == header || merge[1] == merge[2])
+    check_hints(r, merge, WORD_LOOP_CONTROL);
+    if (merge[WORD_MERGE_BLOCK] == header || merge[WORD_MERGE_BLOCK] == merge[WORD_CONTINUE_TARGET])
         hn_read_invalid(r, "the merge block is part of the loop");
     Ref head = hn_ir_construct(m, OP_LOOP, NO_REF);
-    unsigned control_count = word_count_of(merge) - 3;
+    unsigned control_count = word_count_of(merge) - WORD_LOOP_CONTROL;
     Inst *loop = hn_ir_resize(m, head, 0, HEAD_CONTROL + control_count);
-    memcpy(inst_literals(loop) + HEAD_CONTROL, merge + 3, control_count * sizeof *merge);
-    Frame *frame = open_frame(r, head, header, merge[1]);
+    memcpy(inst_literals(loop) + HEAD_CONTROL, merge + WORD_LOOP_CONTROL, control_count * sizeof *merge);
+    Frame *frame = open_frame(r, head, header, merge[WORD_MERGE_BLOCK]);
     frame->arm = hn_ir_arm(m, head, 0);
     frame->header_role = take_role(r, header, ROLE_ARM_END);
-    frame->natural_end = merge[2];
-    if (merge[2] != header && take_role(r, merge[2], ROLE_ARM_END).kind != ROLE_NONE)
+    frame->natural_end = merge[WORD_CONTINUE_TARGET];
+    if (merge[WORD_CONTINUE_TARGET] != header &&
+        take_role(r, merge[WORD_CONTINUE_TARGET], ROLE_ARM_END).kind != ROLE_NONE)
         hn_read_invalid(r, "the continue target ends another construct");
-    open_scope(r);
+    open_arm_scope(r);
 }
 
 static Step close_frame(Reader *r) {
@@ -410,7 +424,7 @@ static Step end_arm(Reader *r, bool naturally) {
 static Step read_return(Reader *r, const uint32_t *words) {
     Module *m = r->m;
     bool has_value = opcode_of(words) == SpvOpReturnValue;
-    Ref value = has_value ? hn_read_operand(r, words[1]) : NO_REF;
+    Ref value = has_value ? read_operand(r, words[WORD_FIRST]) : NO_REF;
     Ref type = ir_type(m, r->function);
     if (has_value == (ir_op(m, type) == SpvOpTypeVoid) || (has_value && ir_type(m, value) != type))
         hn_read_invalid(r, "the function returns another type");
@@ -426,23 +440,20 @@ static Step read_block(Reader *r, uint32_t block) {
     id->visited = true;
     if (id->loop_merge)
         open_loop(r, block, r->words + id->loop_merge);
-    hn_read_forget_place(r);
+    forget_place(r);
     const uint32_t *merge = NULL;
     for (;;) {
-        r->current = words += word_count_of(words);
+        words = hn_read_code(r, words + word_count_of(words));
+        if (!words)
+            return (Step){STEP_TERMINATED, 0};
         switch (opcode_of(words)) {
         case SpvOpLoopMerge: break;
-        case SpvOpSelectionMerge: hn_read_classify(r, merge = words, 1); break;
-        case SpvOpBranch: return take_edge(r, block, words[1]);
+        case SpvOpSelectionMerge: check_hints(r, merge = words, WORD_SELECTION_CONTROL); break;
+        case SpvOpBranch: return take_edge(r, block, words[WORD_FIRST]);
         case SpvOpBranchConditional:
             return merge ? open_if(r, block, words, merge) : read_guard(r, block, words);
         case SpvOpSwitch: return open_switch(r, block, words, merge);
-        case SpvOpReturn:
-        case SpvOpReturnValue: return read_return(r, words);
-        default:
-            hn_read_code(r, words);
-            if (known_grammar(opcode_of(words))->effect == EFFECT_TERMINATOR)
-                return (Step){STEP_TERMINATED, 0};
+        default: return read_return(r, words);
         }
     }
 }
@@ -458,14 +469,14 @@ static const uint32_t *read_parameters(Reader *r) {
             continue;
         // Debug information may declare a parameter before the first block.
         if (opcode_of(words) == SpvOpExtInst) {
-            hn_read_code(r, words);
+            hn_read_ext_inst(r, words);
             continue;
         }
         r->last_variable = ir_next(m, r->last_variable);
         if (opcode_of(words) != SpvOpFunctionParameter || ir_op(m, r->last_variable) != OP_PHI ||
-            ir_type(m, r->last_variable) != read_type_id(r, words[1]))
+            ir_type(m, r->last_variable) != read_type_id(r, words[WORD_RESULT_TYPE]))
             hn_read_invalid(r, "the parameters do not fit the function's type");
-        define_id(r, id_at(r, words[2]), r->last_variable);
+        define_value(r, id_at(r, words[WORD_RESULT]), r->last_variable);
     }
     return words;
 }
@@ -474,7 +485,7 @@ void hn_read_function(Reader *r, Ref function) {
     Module *m = r->m;
     r->function = function;
     open_frame(r, function, 0, 0)->arm = ir_next(m, function);
-    open_scope(r);
+    open_arm_scope(r);
     return_to_frame(r);
     r->first_scope = r->scope;
     const uint32_t *entry = read_parameters(r);
@@ -483,7 +494,7 @@ void hn_read_function(Reader *r, Ref function) {
         ir_at(m, function)->flags |= FLAG_IMPORTED;
         hn_ir_emit(m, SpvOpUnreachable, NO_REF, NULL, 0);
     } else {
-        step = (Step){STEP_READ, entry[1]};
+        step = (Step){STEP_READ, entry[WORD_FIRST]};
     }
     while (step.kind != STEP_DONE) {
         if (step.kind == STEP_JUMP)
@@ -493,4 +504,5 @@ void hn_read_function(Reader *r, Ref function) {
         else
             step = end_arm(r, step.kind == STEP_NATURAL_END);
     }
+    drop_unread_locals(r);
 }

@@ -39,15 +39,17 @@ static Ref through_temporary(Reader *r, Ref value) {
         r->origins.of[value].temporary = variable;
         Ref cursor = m->cursor;
         m->cursor = ir_next(m, value);
-        hn_ir_emit(m, SpvOpStore, NO_REF, REFS(variable, value));
+        hn_ir_store(m, variable, value);
         m->cursor = cursor;
     }
-    return hn_ir_emit(m, SpvOpLoad, ir_type(m, value), REFS(r->origins.of[value].temporary));
+    Ref load = hn_ir_load(m, r->origins.of[value].temporary);
+    r->origins.of[load] = (Origin){.scope = r->scope};
+    return load;
 }
 
 static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
     Module *m = r->m;
-    uint32_t scope = ir_has(m, value, FLAG_GLOBAL) ? 0 : r->origins.of[value].scope;
+    uint32_t scope = ir_has(m, value, FLAG_GLOBAL) ? SCOPE_GLOBAL : r->origins.of[value].scope;
     if (r->scope_is_open.items[scope])
         return value;
     if (scope < r->first_scope)
@@ -60,6 +62,8 @@ static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
     Ref *args = ir_at(m, copy)->args;
     for (unsigned i = 0; i < (unsigned)inst->arg_count + inst->literal_count; i++)
         args[i] = i < inst->arg_count ? bring_into_scope(r, inst->args[i], budget) : inst->args[i];
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        ir_at(m, args[i])->uses++;
     ir_at(m, copy)->flags = inst->flags;
     hn_set_annotations(m, copy, ir_annotations(m, value));
     ir_link_before(m, m->cursor, copy, copy);
@@ -67,23 +71,16 @@ static Ref bring_into_scope(Reader *r, Ref value, unsigned *budget) {
     return copy;
 }
 
-// A function has the type that it returns, so the type checks would take it for a value. Extensions have
-// callbacks, but in no instruction that a pass looks into.
 static bool may_name_function(Reader *r, uint32_t id) {
-    enum { FIRST_EXTENSION_OPCODE = 4096, CALLEE = 3, IMPORT = 3 };
     const uint32_t *words = r->current;
     switch (opcode_of(words)) {
-    case SpvOpEntryPoint:
-    case SpvOpExecutionMode:
-    case SpvOpExecutionModeId: return true;
-    case SpvOpFunctionCall: return words[CALLEE] == id; // one that is also an argument fails `check_call`
-    case SpvOpExtInst: return ir_import_kind(r->m, id_at(r, words[IMPORT])->ref) != IMPORT_GLSL;
-    default:
-        return opcode_of(words) >= FIRST_EXTENSION_OPCODE && !known_grammar(opcode_of(words))->lifting_count;
+    case SpvOpFunctionCall: return words[WORD_CALLEE] == id; // one that is also an argument fails its check
+    case SpvOpExtInst: return ir_import_kind(r->m, id_at(r, words[WORD_EXT_SET])->ref) != IMPORT_GLSL;
+    default: return op_may_name_function(opcode_of(words)) && !known_grammar(opcode_of(words))->lifting_count;
     }
 }
 
-static Ref read_unusual_operand(Reader *r, uint32_t id) {
+Ref hn_read_unusual_operand(Reader *r, uint32_t id) {
     if (names_function(r, id)) {
         if (!may_name_function(r, id))
             hn_read_invalid(r, "a function is used as a value");
@@ -96,52 +93,38 @@ static Ref read_unusual_operand(Reader *r, uint32_t id) {
     return bring_into_scope(r, entry->ref, &budget);
 }
 
-static inline Ref read_operand(Reader *r, uint32_t id) {
-    const Id *entry = id_at(r, id);
-    // A declaration's scope is 0, which is always open.
-    bool is_usual = entry->ref && !entry->offset && r->scope_is_open.items[r->origins.of[entry->ref].scope];
-    Ref ref = is_usual ? entry->ref : read_unusual_operand(r, id);
-    ir_at(r->m, ref)->uses++;
-    return ref;
-}
-
-Ref hn_read_operand(Reader *r, uint32_t id) {
-    return read_operand(r, id);
-}
-
 static Ref read_ext_inst(Reader *r, const uint32_t *words) {
     Module *m = r->m;
-    enum { FIRST_OPERAND = 5 };
-    Ref import = read_operand(r, words[3]);
+    Ref import = read_operand(r, words[WORD_EXT_SET]);
     if (ir_op(m, import) != SpvOpExtInstImport)
         hn_read_invalid(r, "the set is not an OpExtInstImport");
     ImportKind kind = ir_import_kind(m, import);
-    unsigned count = word_count_of(words) - FIRST_OPERAND;
+    unsigned count = word_count_of(words) - WORD_EXT_OPERANDS;
     if (kind == IMPORT_UNKNOWN)
         hn_fail(m->arena.failure, HONE_ERROR_UNSUPPORTED,
                 "the instruction set \"%.100s\" is not in this build's SPIR-V grammar; compile the shader "
                 "without it",
                 ir_string(m, import));
-    if (kind == IMPORT_GLSL && !glsl_grammar(words[4]))
-        hn_read_unknown(r, "GLSL.std.450 instruction", words[4]);
-    if (kind == IMPORT_GLSL && count != glsl_grammar(words[4])->required)
+    if (kind == IMPORT_GLSL && !glsl_grammar(words[WORD_EXT_NUMBER]))
+        hn_read_unknown(r, "GLSL.std.450 instruction", words[WORD_EXT_NUMBER]);
+    if (kind == IMPORT_GLSL && count != glsl_grammar(words[WORD_EXT_NUMBER])->required)
         hn_read_invalid(r, "the operands do not fit the grammar");
     DebugSet set = ir_at(m, import)->debug_set;
-    if (!hn_debug_layout_is_known(set, words[4]))
-        hn_read_unknown(r, "debug instruction", words[4]);
-    Ref ref = hn_ir_new(m, opcode_of(words), read_type_id(r, words[1]), 1 + count, 1);
+    if (!hn_debug_layout_is_known(set, words[WORD_EXT_NUMBER]))
+        hn_read_unknown(r, "debug instruction", words[WORD_EXT_NUMBER]);
+    Ref ref = hn_ir_new(m, opcode_of(words), read_type_id(r, words[WORD_RESULT_TYPE]), 1 + count, 1);
     Ref *args = ir_at(m, ref)->args;
-    args[0] = import;
-    args[1 + count] = words[4];
+    args[EXT_INST_SET] = import;
+    args[EXT_INST_OPERANDS + count + EXT_INST_NUMBER] = words[WORD_EXT_NUMBER];
     for (unsigned i = 0; i < count; i++) {
-        uint32_t id = words[FIRST_OPERAND + i];
-        args[1 + i] = NO_REF;
-        if (kind == IMPORT_DEBUG && hn_debug_operand_is_literal(set, words[4], i))
-            args[1 + i] = hn_const_uint(m, id);
+        uint32_t id = words[WORD_EXT_OPERANDS + i];
+        args[EXT_INST_OPERANDS + i] = NO_REF;
+        if (kind == IMPORT_DEBUG && hn_debug_operand_is_literal(set, words[WORD_EXT_NUMBER], i))
+            args[EXT_INST_OPERANDS + i] = hn_const_uint(m, id);
         else if (!r->function && !id_at(r, id)->ref)
-            VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){&args[1 + i], id});
+            VECTOR_PUSH(&m->scratch, r->fixups, (Fixup){&args[EXT_INST_OPERANDS + i], id, true});
         else
-            args[1 + i] = read_operand(r, id);
+            args[EXT_INST_OPERANDS + i] = read_operand(r, id);
     }
     return ref;
 }
@@ -171,13 +154,13 @@ Ref hn_read_carried(Reader *r, const uint32_t *words) {
     const Grammar *grammar = known_grammar(op);
     unsigned first = 1U + grammar->has_type + grammar->has_result;
     unsigned count = word_count_of(words) - first;
-    Ref type = grammar->has_type ? read_type_id(r, words[1]) : NO_REF;
+    Ref type = grammar->has_type ? read_type_id(r, words[WORD_RESULT_TYPE]) : NO_REF;
     const uint32_t *ids = words + first;
     unsigned id_count = MIN(count, grammar->leading_ids);
     const uint32_t *literals = ids + id_count;
     if (id_count < count && grammar->layout != LAYOUT_IDS_THEN_INTEGERS) {
         if (grammar->layout != LAYOUT_STORAGE_CLASS_THEN_IDS || count > grammar->operands.count ||
-            !find_enumerant(hn_operands[grammar->operands.first].kind, ids[0]))
+            !find_enumerant(hn_operands[grammar->operands.first].kind, *ids))
             return read_any_layout(r, words, first, type);
         literals = ids++;
         id_count = count - 1;
@@ -199,11 +182,6 @@ static void enter_place(Reader *r) {
         VECTOR_PUSH(&m->arena, m->places, r->place);
 }
 
-void hn_read_forget_place(Reader *r) {
-    r->place = (Place){0};
-    r->m->place = 0;
-}
-
 static Ref read_marker(Reader *r, const uint32_t *words) {
     Ref ref = hn_read_carried(r, words);
     Inst *inst = ir_at(r->m, ref);
@@ -215,11 +193,11 @@ static Ref read_marker(Reader *r, const uint32_t *words) {
 }
 
 static bool read_debug_place(Reader *r, const uint32_t *words) {
-    Ref import = id_at(r, words[3])->ref;
+    Ref import = id_at(r, words[WORD_EXT_SET])->ref;
     if (!r->function || ir_op(r->m, import) != SpvOpExtInstImport ||
         ir_import_kind(r->m, import) != IMPORT_DEBUG)
         return false;
-    switch (words[4]) {
+    switch (words[WORD_EXT_NUMBER]) {
     case DEBUG_LINE: r->place.debug_line = read_marker(r, words); return true;
     case DEBUG_NO_LINE: r->place.debug_line = NO_REF; return true;
     case DEBUG_SCOPE: r->place.scope = read_marker(r, words); return true;

@@ -38,6 +38,10 @@ static void prune_anyway(Optimizer *o, Ref function) {
     hn_run(o, &hn_prune_pass, function);
 }
 
+bool hn_will_promote(const hone_options *options) {
+    return options->level != HONE_LEVEL_NONE && !options->disabled_passes;
+}
+
 bool hn_asks_to_specialize(const hone_options *options) {
     return options->flags & HONE_FREEZE_SPEC_CONSTANTS || (options->spec_text && *options->spec_text) ||
            (options->specialization && options->specialization->entry_count);

@@ -28,6 +28,8 @@ void hn_scalarize_module(Module *m);
 // After this the module is fit only to be written.
 void hn_legalize(Optimizer *o);
 
+// Whether the reader may do part of that pass's work.
+bool hn_will_promote(const hone_options *options);
 bool hn_asks_to_specialize(const hone_options *options);
 
 extern const Pass hn_simplify_pass, hn_specialize_pass, hn_strip_pass;
