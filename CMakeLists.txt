@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(hone VERSION 0.1.0 DESCRIPTION "Fast SPIR-V optimiser and shader compiler core" LANGUAGES C)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 include(CMakeDependentOption)
@@ -12,39 +12,14 @@ option(HONE_BENCH "Build the benchmarks" OFF)
 option(HONE_FUZZ "Build the libFuzzer targets" OFF)
 option(HONE_WERROR "Treat compiler warnings as errors" OFF)
 set(HONE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
-set(HONE_SPIRV_HEADERS "" CACHE PATH "Prefix of SPIRV-Headers newer than the system's")
+set(HONE_SPIRV_HEADERS "" CACHE PATH "Prefix of SPIRV-Headers newer than hone's own table")
 
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# Contraction would make the folder's bits depend on the compiler.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -ffp-contract=off
-                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
-if(HONE_WERROR)
-  add_compile_options(-Werror)
-endif()
-if(HONE_SANITIZE)
-  add_compile_options(-fsanitize=${HONE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${HONE_SANITIZE})
-endif()
-if(HONE_SANITIZE MATCHES address)
-  add_compile_definitions(HONE_POISON_ARENAS)
-elseif(HONE_SANITIZE MATCHES thread)
-  add_compile_definitions(HONE_NO_IFUNC) # a resolver would run before TSan has started
-endif()
-
-find_path(spirv_include spirv/unified1/spirv.core.grammar.json HINTS ${HONE_SPIRV_HEADERS}/include
-          REQUIRED NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+include(cmake/Flags.cmake)
 include_directories(include src ${PROJECT_BINARY_DIR} ${PROJECT_BINARY_DIR}/include)
-# Only these are copied: their neighbours may be the host's C headers, which a cross compiler must not see.
-file(GLOB spirv_headers RELATIVE ${spirv_include} ${spirv_include}/spirv/unified1/*.h)
-foreach(header ${spirv_headers})
-  configure_file(${spirv_include}/${header} khronos/${header} COPYONLY)
-endforeach()
-include_directories(SYSTEM ${PROJECT_BINARY_DIR}/khronos)
 
 function(hone_sources variable)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
@@ -56,13 +31,7 @@ endfunction()
 include(cmake/Generate.cmake)
 
 hone_sources(library_sources base lang ir opt spirv api)
-# To keep the library under 1 MB, what runs rarely is built to be small. The rest has loops of a few trips,
-# which vectorising only makes longer.
-file(GLOB rarely_run src/lang/op*.c src/lang/rule*.c src/lang/match_*.c src/lang/lexer.c src/ir/print*.c
-     src/api/builder_[fim]*.c src/api/rules.c src/spirv/sniff.c src/spirv/write_trim.c src/opt/lower/scalarize.c
-     src/opt/rules/widen_booleans.c)
-set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
-set_source_files_properties(${rarely_run} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+hone_keep_small(${library_sources} ${generated_sources})
 add_library(hone_static STATIC ${library_sources} ${generated_sources})
 set_target_properties(hone_static PROPERTIES EXPORT_NAME hone)
 add_library(hone::hone ALIAS hone_static)
@@ -74,7 +43,10 @@ else()
   add_library(hone_shared SHARED $<TARGET_OBJECTS:hone_static>)
 endif()
 add_dependencies(hone_shared hone_static)
-if(NOT APPLE) # drops the tables that only the command line reads
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT HONE_INSTALL) # it is built if the parent links it
+  set_target_properties(hone_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+if(takes_gcc_flags AND NOT APPLE) # drops the tables that only the command line reads
   target_link_options(hone_shared PRIVATE LINKER:--gc-sections)
 endif()
 set_target_properties(hone_shared PROPERTIES EXPORT_NAME shared VERSION ${PROJECT_VERSION}
@@ -86,9 +58,12 @@ foreach(library hone_static hone_shared)
   target_compile_definitions(${library} PRIVATE HONE_VERSION="${PROJECT_VERSION}")
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
-  target_link_libraries(${library} PRIVATE m)
+  target_link_libraries(${library} PRIVATE ${libm})
 endforeach()
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/hone)
+if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL MSVC) # hone.lib is the import library, and hone.pdb the program's
+  set_target_properties(hone_static PROPERTIES OUTPUT_NAME hone_static)
+  set_target_properties(hone_shared PROPERTIES PDB_NAME hone_dll)
+endif()
 
 if(HONE_CLI)
   hone_sources(cli_sources cli verify)

@@ -5,7 +5,7 @@ if(CMAKE_CROSSCOMPILING)
 else()
   add_executable(hone_gen ${generator_sources})
   target_compile_definitions(hone_gen PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(hone_gen PRIVATE cjson m)
+  target_link_libraries(hone_gen PRIVATE ${libm})
   set(hone_generator hone_gen)
 endif()
 
@@ -16,6 +16,20 @@ list(TRANSFORM op_files REPLACE ".+" "${PROJECT_SOURCE_DIR}/ops/\\0.ops")
 set(generated_sources)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated ${PROJECT_BINARY_DIR}/include/hone)
 
+set(grammar_table ${PROJECT_SOURCE_DIR}/src/ir/grammar.txt)
+if(HONE_SPIRV_HEADERS) # a copy of the table gains what is new in them
+  set(khronos_grammar ${HONE_SPIRV_HEADERS}/include/spirv/unified1/spirv.core.grammar.json)
+  if(NOT EXISTS ${khronos_grammar})
+    message(FATAL_ERROR "HONE_SPIRV_HEADERS is not a prefix of SPIRV-Headers: there is no ${khronos_grammar}")
+  endif()
+  find_package(Python3 3.9 REQUIRED)
+  set(updater ${PROJECT_SOURCE_DIR}/tools/update-grammar)
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/generated/grammar.txt
+                     COMMAND Python3::Interpreter ${updater} ${HONE_SPIRV_HEADERS} -o generated/grammar.txt
+                     DEPENDS ${updater} ${grammar_table} ${khronos_grammar} VERBATIM)
+  set(grammar_table ${PROJECT_BINARY_DIR}/generated/grammar.txt)
+endif()
+
 # hone_generate(SUBCOMMAND OUTPUT [INPUT...]), with OUTPUT relative to the build folder.
 macro(hone_generate subcommand output)
   add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${output}
@@ -25,16 +39,12 @@ macro(hone_generate subcommand output)
 endmacro()
 
 hone_generate(op_enum generated/alu_ops.h)
-hone_generate(spirv_grammar generated/spirv_grammar.c ${spirv_include}/spirv/unified1/spirv.core.grammar.json
-              ${spirv_include}/spirv/unified1/extinst.glsl.std.450.grammar.json ${PROJECT_SOURCE_DIR}/src/ir/effects.txt)
+hone_generate(spirv_header generated/spirv.h ${grammar_table})
+hone_generate(spirv_grammar generated/spirv_grammar.c ${grammar_table})
 hone_generate(op_text generated/op_text.c)
 hone_generate(builder_header include/hone/builder_ops.h)
 hone_generate(builder_functions generated/builder_ops.c)
 hone_generate(op_folders generated/op_folders.c)
-# Hundreds of tiny functions, with loops of 1 to 4 trips: vectorising or unwinding them only adds bytes.
-set_source_files_properties(
-  ${PROJECT_BINARY_DIR}/generated/op_folders.c ${PROJECT_BINARY_DIR}/generated/builder_ops.c PROPERTIES COMPILE_OPTIONS
-  "$<$<CONFIG:Release>:-O2;-fno-tree-vectorize;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 
 file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/simplify/*.rules
      ${PROJECT_SOURCE_DIR}/rules/spirv/*.rules)

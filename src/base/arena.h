@@ -103,7 +103,7 @@ void *hn_vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t neede
 // States what the analyser cannot see, and has UBSan check it.
 static inline uint32_t vector_last_index(uint32_t count) {
     if (!count)
-        __builtin_unreachable();
+        UNREACHABLE();
     return count - 1;
 }
 

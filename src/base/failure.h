@@ -5,13 +5,8 @@
 
 #include <setjmp.h>
 
+#include "base/compiler.h"
 #include "hone/hone.h"
-
-#ifdef __GNUC__
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#else
-#define PRINTF_LIKE(format_index)
-#endif
 
 // Made by hn_try, and by the builder, whose calls are too many and too short to go through that.
 typedef struct Failure {

@@ -37,7 +37,7 @@ double hn_float_value(uint64_t a, unsigned bits) {
 }
 
 static Exact normalized(Exact x) {
-    int shift = x.significand ? __builtin_clzll(x.significand) : 0;
+    int shift = x.significand ? (int)count_leading_zeros(x.significand) : 0;
     return (Exact){x.negative, x.exponent - shift, x.significand << shift};
 }
 
@@ -93,7 +93,7 @@ static Wide shift_right_sticky(Wide x, int count) {
 }
 
 static Exact exact_of_wide(bool negative, int exponent, Wide x) {
-    int excess = x.high ? 64 - __builtin_clzll(x.high) : 0;
+    int excess = x.high ? 64 - (int)count_leading_zeros(x.high) : 0;
     return (Exact){negative, exponent + excess, shift_right_sticky(x, excess).low};
 }
 

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/compiler.h"
+
 static inline unsigned float_fraction_bits(unsigned bits) {
     return bits == 16 ? 10 : bits == 32 ? 23 : 52;
 }

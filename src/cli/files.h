@@ -6,14 +6,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/compiler.h"
+
 enum { EXIT_USAGE = 2 };
 
 // Prints "hone: " and a line to standard error, and returns false.
-bool hn_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bool hn_complain(const char *format, ...) PRINTF_LIKE(1);
 
 // As realloc and asprintf, but the program ends if there is no memory.
 void *hn_grow(void *memory, size_t size);
-char *hn_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *hn_format(const char *format, ...) PRINTF_LIKE(1);
 
 bool hn_is_stream(const char *path);
 

@@ -8,6 +8,7 @@
 
 #include "cli/files.h"
 #include "cli/opt.h"
+#include "generated/spirv.h"
 
 static const char help[] =
     "usage: hone opt [FLAGS] INPUT -o OUTPUT\n"
@@ -201,7 +202,7 @@ static bool take_flag(OptRequest *request, int flag, const char *word) {
         request->answered = true;
         break;
     case FLAG_VERSION:
-        printf("hone %s\n", hone_version());
+        printf("hone %s\nSPIR-V grammar " SPV_GRAMMAR_NAME "\n", hone_version());
         request->answered = true;
         break;
     default: request->options.flags |= (uint32_t)(flag & ~FLAG_OF_LIBRARY); break;

@@ -1,12 +1,12 @@
 // The figures of --stats. Times are the thread's CPU time, so they add up over the files of a folder.
 #define _GNU_SOURCE
 #include <byteswap.h>
-#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #include "cli/opt.h"
+#include "generated/spirv.h"
 
 enum { HEADER_WORDS = 5 };
 

@@ -14,6 +14,7 @@ static const struct Subcommand {
     {"rule_tables", generate_rule_tables},
     {"rule_text", generate_rule_text},
     {"target_text", generate_target_text},
+    {"spirv_header", generate_spirv_header},
     {"spirv_grammar", generate_spirv_grammar},
     {"builder_header", generate_builder_header},
     {"builder_functions", generate_builder_functions},

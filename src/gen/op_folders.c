@@ -107,8 +107,8 @@ static const char *function_text(Arena *arena, const OpInfo *op) {
 // The fast copy is a function of its own, so that it saves no registers for the general one.
 static void put_folder(Arena *arena, Text *out, const OpInfo *op, const char *general) {
     bool has_fast_copy = deserves_fast_copy(op);
-    hn_text_printf(out, "\n__attribute__((cold, noinline)) FOLDER(%s%s) {\n%s}\n", op->name,
-                   has_fast_copy ? "__general" : "", general);
+    hn_text_printf(out, "\nCOLD NOINLINE FOLDER(%s%s) {\n%s}\n", op->name, has_fast_copy ? "__general" : "",
+                   general);
     if (has_fast_copy)
         hn_text_printf(out,
                        "\nFOLDER(%s) {\n    if (bits == 32 && %s) %s    else\n"
@@ -145,9 +145,9 @@ void generate_op_folders(Generator *g) {
     const char **functions = ARENA_NEW(g->arena, const char *, table->count);
     const char **folder_names = ARENA_NEW(g->arena, const char *, table->count);
     text_puts(&g->out, "#include \"lang/primitives.h\"\n\n"
-                       "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n\n"
-                       "#define FOLDER(name) static void fold_##name(const OpInfo *op, unsigned bits, \\\n"
-                       "    unsigned components, unsigned mode, const uint64_t *const sources[], \\\n"
+                       "#define FOLDER(name) static void fold_##name(MAYBE_UNUSED const OpInfo *op, \\\n"
+                       "    MAYBE_UNUSED unsigned bits, MAYBE_UNUSED unsigned components, \\\n"
+                       "    MAYBE_UNUSED unsigned mode, MAYBE_UNUSED const uint64_t *const sources[], \\\n"
                        "    uint64_t *restrict result)\n");
     for (uint32_t i = 0; i < table->count; i++) {
         functions[i] = function_text(g->arena, &table->ops[i]);

@@ -1,32 +1,53 @@
-// The tables of ir/grammar.h. Inputs: the core grammar, GLSL.std.450's, and ir/effects.txt.
-#include <cjson/cJSON.h>
-#include <stdlib.h>
-
-#include "gen/generate.h"
+// The tables of ir/grammar.h, from ir/grammar.txt and from the SPIR-V forms of the opcodes.
+#include "gen/grammar_table.h"
 
 typedef struct Tables {
     Generator *g;
-    const cJSON *kinds;
-    VECTOR(char *) effect_words;
+    GrammarTable table;
     Text names, operands, enumerants, enumerations, liftings, grammars;
     unsigned name_bytes, operand_count, enumerant_count, lifting_count, grammar_count;
 } Tables;
 
-static const char *string_at(const cJSON *object, const char *key) {
-    const char *string = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-    return string ? string : "";
-}
+// A word of the table, and the C that it stands for.
+typedef struct Spelling {
+    const char *word, *code;
+} Spelling;
 
-static const cJSON *item_at(const cJSON *object, const char *key) {
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
+// Only a switch and a group's decorations have mixed pairs, and the reader takes those apart itself.
+static const Spelling kinds[] = {
+    {"id", "KIND_ID"},
+    {"id+id", "KIND_ID"},
+    {"integer", "KIND_LITERAL"},
+    {"float", "KIND_LITERAL"},
+    {"integer+id", "KIND_LITERAL"},
+    {"id+integer", "KIND_LITERAL"},
+    {"string", "KIND_STRING"},
+    {"number", "KIND_NUMBER"},
+    {"opcode", "KIND_SPEC_OPCODE"},
+    {NULL, NULL},
+};
 
-static bool is(const char *text, const char *other) {
-    return strcmp(text, other) == 0;
-}
+static const Spelling places[] = {
+    {"local", ", .may_be_local = true"},
+    {"global", ", .may_be_global = true"},
+    {"type", ", .may_be_global = true, .is_type = true"},
+    {"either", ", .may_be_global = true, .may_be_local = true"},
+    {"frame", ""},
+    {NULL, NULL},
+};
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+static const Spelling effects[] = {
+    {"pure", "EFFECT_PURE"},   {"anchored", "EFFECT_ANCHORED"},
+    {"reads", "EFFECT_READS"}, {"terminator", "EFFECT_TERMINATOR"},
+    {"any", "EFFECT_ANY"},     {"unread", "EFFECT_ANY"},
+    {"-", "EFFECT_ANY"},       {NULL, NULL},
+};
+
+static const char *code_for(const Tables *t, const Row *row, const Spelling *spellings, const char *word) {
+    for (; spellings->word; spellings++)
+        if (is(spellings->word, word))
+            return spellings->code;
+    fail_in_table(&t->table, row->line, "unknown word", word);
 }
 
 static unsigned add_name(Tables *t, const char *name) {
@@ -38,119 +59,57 @@ static unsigned add_name(Tables *t, const char *name) {
     return offset;
 }
 
-static bool is_enumeration(const cJSON *kind) {
-    return item_at(kind, "enumerants") != NULL;
-}
-
-static bool is_id(const char *kind) {
-    return starts_with(kind, "Id") || is(kind, "PairIdRefIdRef");
-}
-
-static void put_kind(Tables *t, const char *name) {
-    unsigned index = 0;
-    const cJSON *kind;
-    cJSON_ArrayForEach(kind, t->kinds) {
-        if (is_enumeration(kind) && is(string_at(kind, "kind"), name)) {
-            hn_text_printf(&t->operands, "KIND_FIRST_ENUM + %u", index);
+static void put_kind(Tables *t, const Row *row, const char *name) {
+    for (uint32_t i = 0; i < t->table.enumerations.count; i++) {
+        if (is(t->table.enumerations.items[i].name, name)) {
+            hn_text_printf(&t->operands, "KIND_FIRST_ENUM + %u", (unsigned)i);
             return;
         }
-        index += is_enumeration(kind);
     }
-    text_puts(&t->operands, is_id(name)                                 ? "KIND_ID"
-                            : is(name, "LiteralString")                 ? "KIND_STRING"
-                            : is(name, "LiteralContextDependentNumber") ? "KIND_NUMBER"
-                            : is(name, "LiteralSpecConstantOpInteger")  ? "KIND_SPEC_OPCODE"
-                                                                        : "KIND_LITERAL");
+    text_puts(&t->operands, code_for(t, row, kinds, name));
 }
 
-static bool is_result(const cJSON *operand) {
-    return starts_with(string_at(operand, "kind"), "IdResult");
-}
-
-static void put_operand_list(Tables *t, Text *out, const cJSON *operands) {
-    unsigned first = t->operand_count;
-    const cJSON *operand;
-    cJSON_ArrayForEach(operand, operands) {
-        if (is_result(operand))
-            continue;
-        char quantifier = string_at(operand, "quantifier")[0];
+static void put_operand_list(Tables *t, Text *out, const Row *row) {
+    hn_text_printf(out, "{%u, %u}", t->operand_count, (unsigned)row->operands.count);
+    for (uint32_t i = 0; i < row->operands.count; i++, t->operand_count++) {
+        RowOperand operand = row->operands.items[i];
         text_puts(&t->operands, "{");
-        put_kind(t, string_at(operand, "kind"));
+        put_kind(t, row, operand.kind);
         hn_text_printf(&t->operands, ", QUANTITY_%s},\n",
-                       quantifier == '*' ? "ANY"
-                       : quantifier      ? "OPTIONAL"
-                                         : "ONE");
-        t->operand_count++;
+                       operand.quantifier == '*' ? "ANY"
+                       : operand.quantifier      ? "OPTIONAL"
+                                                 : "ONE");
     }
-    hn_text_printf(out, "{%u, %u}", first, t->operand_count - first);
 }
 
-static uint32_t value_of(const cJSON *enumerant) {
-    const cJSON *value = item_at(enumerant, "value");
-    return (uint32_t)(cJSON_IsString(value) ? strtoul(value->valuestring, NULL, 0)
-                                            : (unsigned long)value->valuedouble);
-}
-
-// The enumerant with the least value that is at least `lowest`; an alias has the value of one before it.
-static const cJSON *next_enumerant(const cJSON *kind, uint64_t lowest) {
-    const cJSON *best = NULL;
-    const cJSON *enumerant;
-    cJSON_ArrayForEach(enumerant, item_at(kind, "enumerants")) {
-        if (value_of(enumerant) >= lowest && (!best || value_of(enumerant) < value_of(best)))
-            best = enumerant;
-    }
-    return best;
-}
-
-static void add_enumeration(Tables *t, const cJSON *kind) {
-    unsigned first = t->enumerant_count;
-    const char *name = string_at(kind, "kind");
-    for (const cJSON *next = next_enumerant(kind, 0); next;
-         next = next_enumerant(kind, value_of(next) + (uint64_t)1)) {
-        hn_text_printf(&t->enumerants, "{%uU, %u, ", value_of(next),
-                       add_name(t, string_at(next, "enumerant")));
-        put_operand_list(t, &t->enumerants, item_at(next, "parameters"));
-        text_puts(&t->enumerants, "},\n");
-        t->enumerant_count++;
-    }
+static void add_enumeration(Tables *t, const EnumerationRows *kind) {
     // A value of these cannot change what any instruction means or what its operands are.
-    bool is_open = is(name, "Capability") || is(name, "SourceLanguage");
-    hn_text_printf(&t->enumerations, "{%u, %u, %u, %d, %d},\n", add_name(t, name), first,
-                   t->enumerant_count - first, is(string_at(kind, "category"), "BitEnum"), is_open);
-}
-
-static void read_effects(Tables *t, char *text) {
-    for (char *comment = strchr(text, '#'); comment; comment = strchr(comment, '#'))
-        memset(comment, ' ', strcspn(comment, "\n"));
-    for (char *word = strtok(text, " \t\r\n"); word; word = strtok(NULL, " \t\r\n"))
-        VECTOR_PUSH(t->g->arena, t->effect_words, word);
-}
-
-static void put_effect(Tables *t, const char *name) {
-    const char *effect = "any:";
-    const char *found = effect;
-    for (uint32_t i = 0; i < t->effect_words.count; i++) {
-        const char *word = t->effect_words.items[i];
-        size_t last = strlen(word) - 1;
-        if (word[last] == ':') {
-            effect = word;
-        } else if (word[last] == '*' ? strncmp(word, name, last) == 0 : is(word, name)) {
-            found = effect;
-            break;
-        }
+    bool is_open = is(kind->name, "Capability") || is(kind->name, "SourceLanguage");
+    hn_text_printf(&t->enumerations, "{%u, %u, %u, %d, %d},\n", add_name(t, kind->name), t->enumerant_count,
+                   (unsigned)kind->rows.count, kind->is_mask, is_open);
+    for (uint32_t i = 0; i < kind->rows.count; i++, t->enumerant_count++) {
+        const Row *row = &kind->rows.items[i];
+        hn_text_printf(&t->enumerants, "{%uU, %u, ", (unsigned)row->number, add_name(t, row->names.items[0]));
+        put_operand_list(t, &t->enumerants, row);
+        text_puts(&t->enumerants, "},\n");
     }
-    text_puts(&t->grammars, ", .effect = EFFECT_");
-    put_upper_case(&t->grammars, hn_arena_string(t->g->arena, found, strlen(found) - 1));
 }
 
-static void put_liftings(Tables *t, const char *name, bool is_glsl) {
+static bool has_name(const Row *row, const char *name) {
+    for (uint32_t i = 0; i < row->names.count; i++)
+        if (is(row->names.items[i], name))
+            return true;
+    return false;
+}
+
+static void put_liftings(Tables *t, const InstructionSet *set, const Row *row) {
     const OpSet *ops = &t->g->ops;
     unsigned first = t->lifting_count;
     // A bitcast stays one, whatever its sizes, so that chains of them can be seen through.
-    for (uint32_t op = 0; op < ops->entries.count && !is(name, "OpBitcast"); op++) {
+    for (uint32_t op = 0; op < ops->entries.count && !has_name(row, "OpBitcast"); op++) {
         for (uint32_t i = 0; i < ops->entries.items[op].forms.count; i++) {
             const SpirvForm *form = &ops->entries.items[op].forms.items[i];
-            if (form->is_glsl == is_glsl && is(form->name, name)) {
+            if (is(set->table, form->is_glsl ? "glsl" : "core") && has_name(row, form->name)) {
                 hn_text_printf(&t->liftings, "{%u, %u, %d, %d},\n", op, form->widths,
                                (form->flags & FORM_SWAPPED) != 0, (form->flags & FORM_TOTAL) != 0);
                 t->lifting_count++;
@@ -161,73 +120,50 @@ static void put_liftings(Tables *t, const char *name, bool is_glsl) {
                    t->lifting_count - first);
 }
 
-static void put_operand_summary(Tables *t, const cJSON *operands) {
-    unsigned count = 0;
+static void put_operand_summary(Tables *t, const Row *row) {
     unsigned required = 0;
     unsigned leading_ids = 0;
     bool has_literal = false;
     bool is_ids_then_integers = true;
     bool is_class_then_ids = true;
-    const cJSON *operand;
-    cJSON_ArrayForEach(operand, operands) {
-        const char *kind = string_at(operand, "kind");
-        char quantifier = string_at(operand, "quantifier")[0];
-        if (is_result(operand)) {
-            text_puts(&t->grammars, is(kind, "IdResult") ? ", .has_result = true" : ", .has_type = true");
-            continue;
-        }
-        required += !quantifier;
-        if (is_id(kind) && !has_literal)
-            leading_ids = quantifier == '*' ? UINT16_MAX : leading_ids + 1;
-        is_ids_then_integers &= is_id(kind) ? !has_literal : is(kind, "LiteralInteger");
-        is_class_then_ids &= count++ ? is_id(kind) : is(kind, "StorageClass");
-        has_literal |= !is_id(kind);
+    for (uint32_t i = 0; i < row->operands.count; i++) {
+        RowOperand operand = row->operands.items[i];
+        bool is_id = is(operand.kind, "id") || is(operand.kind, "id+id");
+        required += !operand.quantifier;
+        if (is_id && !has_literal)
+            leading_ids = operand.quantifier == '*' ? UINT16_MAX : leading_ids + 1;
+        is_ids_then_integers &= is_id ? !has_literal : is(operand.kind, "integer");
+        is_class_then_ids &= i ? is_id : is(operand.kind, "StorageClass");
+        has_literal |= !is_id;
     }
     const char *layout = !has_literal           ? "OTHER"
                          : is_ids_then_integers ? "IDS_THEN_INTEGERS"
                          : is_class_then_ids    ? "STORAGE_CLASS_THEN_IDS"
                                                 : "OTHER";
-    hn_text_printf(&t->grammars, ", .required = %u, .leading_ids = %u, .layout = LAYOUT_%s", required,
-                   leading_ids, layout);
+    hn_text_printf(
+        &t->grammars,
+        ", .has_type = %d, .has_result = %d, .required = %u, .leading_ids = %u, .layout = LAYOUT_%s",
+        row->has_type, row->has_result, required, leading_ids, layout);
 }
 
-static void put_placement(Tables *t, const char *name, const char *class) {
-    bool is_either = starts_with(name, "OpExtInst")
-                         ? !is(name, "OpExtInstImport")
-                         : is(name, "OpUndef") || is(name, "OpPoisonKHR") || is(name, "OpVariable") ||
-                               is(name, "OpUntypedVariableKHR") || is(name, "OpLine") || is(name, "OpNoLine");
-    bool is_global = is(class, "Debug") || is(class, "Annotation") || is(class, "Extension") ||
-                     is(class, "Mode-Setting") || starts_with(name, "OpType") ||
-                     starts_with(name, "OpConstant") || starts_with(name, "OpSpecConstant") ||
-                     is(name, "OpSamplerImageAddressingModeNV");
-    bool is_structure =
-        is(name, "OpLabel") || (starts_with(name, "OpFunction") && !starts_with(name, "OpFunctionCall"));
-    hn_text_printf(&t->grammars, ", .may_be_global = %d, .may_be_local = %d", is_either || is_global,
-                   is_either || !(is_global || is_structure));
-}
-
-static void add_instructions(Tables *t, const cJSON *grammar, const char *set) {
+static void add_instructions(Tables *t, const InstructionSet *set) {
     Text *out = &t->g->out;
-    int last = -1;
-    hn_text_printf(out, "const uint16_t hn_%s_grammar[] = {\n", set);
-    const cJSON *instruction;
-    cJSON_ArrayForEach(instruction, item_at(grammar, "instructions")) {
-        const char *name = string_at(instruction, "opname");
-        int opcode = item_at(instruction, "opcode")->valueint;
-        // Graphs have bodies of their own kind, which hone does not read.
-        if (opcode <= last || is(string_at(instruction, "class"), "Graph"))
+    unsigned end = 0;
+    hn_text_printf(out, "const uint16_t hn_%s_grammar[] = {\n", set->table);
+    for (uint32_t i = 0; i < set->rows.count; i++) {
+        const Row *row = &set->rows.items[i];
+        if (is(row->place, "none"))
             continue;
-        last = opcode;
-        hn_text_printf(out, "[%d] = %u,\n", opcode, ++t->grammar_count);
-        hn_text_printf(&t->grammars, "{.name = %u, .operands = ", add_name(t, name));
-        put_operand_list(t, &t->grammars, item_at(instruction, "operands"));
-        put_operand_summary(t, item_at(instruction, "operands"));
-        put_placement(t, name, string_at(instruction, "class"));
-        put_liftings(t, name, is(set, "glsl"));
-        put_effect(t, name);
-        text_puts(&t->grammars, "},\n");
+        end = row->number + 1;
+        hn_text_printf(out, "[%u] = %u,\n", (unsigned)row->number, ++t->grammar_count);
+        hn_text_printf(&t->grammars, "{.name = %u, .operands = ", add_name(t, row->names.items[0]));
+        put_operand_list(t, &t->grammars, row);
+        put_operand_summary(t, row);
+        put_liftings(t, set, row);
+        hn_text_printf(&t->grammars, "%s, .effect = %s},\n", code_for(t, row, places, row->place),
+                       code_for(t, row, effects, row->effect));
     }
-    hn_text_printf(out, "};\nconst uint32_t hn_%s_grammar_count = %d;\n", set, last + 1);
+    hn_text_printf(out, "};\nconst uint32_t hn_%s_grammar_count = %u;\n", set->table, end);
 }
 
 static void put_native_forms(Generator *g) {
@@ -254,41 +190,22 @@ static void put_native_forms(Generator *g) {
     text_puts(&g->out, "};\n");
 }
 
-static cJSON *read_json(Generator *g, const char *path) {
-    size_t size;
-    cJSON *json = cJSON_Parse(read_input(g, path, &size));
-    if (!json)
-        hn_fail(g->arena->failure, HONE_ERROR_INVALID, "%s: not JSON", path);
-    return json;
-}
-
 void generate_spirv_grammar(Generator *g) {
-    if (g->input_count != 3)
-        hn_fail(g->arena->failure, HONE_ERROR_USAGE,
-                "give the core grammar, GLSL.std.450's, and the effects");
     Text empty = {.arena = g->arena};
     Tables t = {.g = g,
+                .table = read_grammar_table(g),
                 .names = empty,
                 .operands = empty,
                 .enumerants = empty,
                 .enumerations = empty,
                 .liftings = empty,
                 .grammars = empty};
-    size_t size;
-    read_effects(&t, read_input(g, g->inputs[2], &size));
-    cJSON *core = read_json(g, g->inputs[0]);
-    cJSON *glsl = read_json(g, g->inputs[1]);
-    t.kinds = item_at(core, "operand_kinds");
-    const cJSON *kind;
-    cJSON_ArrayForEach(kind, t.kinds) {
-        if (is_enumeration(kind))
-            add_enumeration(&t, kind);
-    }
-    text_puts(&g->out, "#include <spirv/unified1/GLSL.std.450.h>\n\n#include \"ir/grammar.h\"\n\n");
-    add_instructions(&t, core, "core");
-    add_instructions(&t, glsl, "glsl");
-    cJSON_Delete(core);
-    cJSON_Delete(glsl);
+    for (uint32_t i = 0; i < t.table.enumerations.count && t.table.enumerations.items[i].set == CORE_SET; i++)
+        add_enumeration(&t, &t.table.enumerations.items[i]);
+    text_puts(&g->out, "#include \"ir/grammar.h\"\n\n");
+    for (uint32_t i = 0; i < t.table.sets.count; i++)
+        if (!is(t.table.sets.items[i].table, "-"))
+            add_instructions(&t, &t.table.sets.items[i]);
     put_native_forms(g);
     hn_text_printf(&g->out, "const unsigned char hn_grammar_names[] = {\n%s};\n", text_string(&t.names));
     hn_text_printf(&g->out, "const Operand hn_operands[] = {\n%s};\n", text_string(&t.operands));

@@ -63,7 +63,7 @@ bool hn_debug_operand_is_literal(DebugSet set, uint32_t number, unsigned operand
 }
 
 bool hn_is_debug_declaration(const Module *m, const Inst *inst) {
-    return (inst->op == SpvOpExtInst || inst->op == OPCODE_EXT_INST_WITH_FORWARD_REFS) &&
+    return (inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR) &&
            ir_import_kind(m, ext_inst_set(inst)) == IMPORT_DEBUG;
 }
 

@@ -1,5 +1,5 @@
-// What hone knows of SPIR-V's instructions: their operands, from the Khronos grammar; their effects, from
-// ir/effects.txt; and which ALU opcodes they are, from ops/. The tables are generated.
+// What hone knows of SPIR-V's instructions: their operands and effects, from ir/grammar.txt, and which ALU
+// opcodes they are, from ops/. The tables are generated, as are the names in generated/spirv.h.
 #ifndef HONE_IR_GRAMMAR_H
 #define HONE_IR_GRAMMAR_H
 
@@ -66,7 +66,7 @@ typedef struct Grammar {
     uint16_t leading_ids; // an instruction with no more operands than this has only ids
     bool has_type, has_result;
     uint8_t layout;
-    bool may_be_global, may_be_local;
+    bool may_be_global, may_be_local, is_type;
 } Grammar;
 
 enum { NO_FORM = 0, GLSL_FORM = 0x8000 };
@@ -168,16 +168,5 @@ static inline bool op_may_name_function(unsigned op) {
 static inline bool inst_is_terminator(const Module *m, const Inst *inst) {
     return inst->op == OP_EXIT || inst_effect(m, inst) == EFFECT_TERMINATOR;
 }
-
-// Enumerants that Debian 12's SPIRV-Headers lack.
-enum {
-    CAPABILITY_FLOAT_CONTROLS_2 = 6029,
-    MODE_FP_FAST_MATH_DEFAULT = 6028,
-    FAST_MATH_CONTRACT = 0x10000,
-    FAST_MATH_REASSOC = 0x20000,
-    FAST_MATH_TRANSFORM = 0x40000,
-    OPCODE_EXT_INST_WITH_FORWARD_REFS = 4433,
-    OPCODE_MEMBER_DECORATE_ID = 5127,
-};
 
 #endif

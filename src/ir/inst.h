@@ -7,8 +7,7 @@
 #ifndef HONE_IR_INST_H
 #define HONE_IR_INST_H
 
-#include <spirv/unified1/spirv.h>
-
+#include "generated/spirv.h"
 #include "lang/opcode.h"
 
 typedef uint32_t Ref;

@@ -126,7 +126,7 @@ static inline uint32_t value_key(uint64_t bits) {
 
 // Where a width's entry is in a literal's row.
 static inline unsigned width_rank(unsigned bits) {
-    return bits == 1 ? 0 : (unsigned)__builtin_ctz(bits) - 2;
+    return bits == 1 ? 0 : count_trailing_zeros(bits) - 2;
 }
 
 #endif

@@ -6,14 +6,14 @@
 uint32_t hn_rule_case_count(const Rule *rule) {
     uint64_t count = 1;
     for (unsigned i = 0; i < rule->width_count; i++)
-        count = MIN(count * (unsigned)__builtin_popcount(rule->widths[i]), UINT32_MAX);
+        count = MIN(count * count_set_bits(rule->widths[i]), UINT32_MAX);
     return (uint32_t)count;
 }
 
 void hn_rule_case(const Rule *rule, uint32_t index, uint8_t widths[MAX_WIDTH_CLASSES]) {
     for (unsigned i = 0; i < rule->width_count; i++) {
         unsigned legal = rule->widths[i];
-        unsigned choices = (unsigned)__builtin_popcount(legal);
+        unsigned choices = count_set_bits(legal);
         for (unsigned skip = index % choices; skip; skip--)
             legal &= legal - 1;
         widths[i] = (uint8_t)(legal & -legal);

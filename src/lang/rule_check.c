@@ -81,7 +81,7 @@ static const char *width_list(const Checker *c, uint32_t width) {
 }
 
 static unsigned least_length(const Checker *c, uint32_t length) {
-    return (unsigned)__builtin_ctz(find(c, length)->allowed);
+    return count_trailing_zeros(find(c, length)->allowed);
 }
 
 // `role` says what asks for that width and length, as in "operand 2 of ishl".

@@ -28,7 +28,7 @@ static bool are_complements(const Formula *f, Ref a, Ref b) {
 // The exponent of a constant power of two, or -1.
 static int exponent_of(const Formula *f, Ref ref) {
     uint64_t value = gate_at(f, ref).value;
-    return is_constant(f, ref) && value && !(value & (value - 1)) ? __builtin_ctzll(value) : -1;
+    return is_constant(f, ref) && value && !(value & (value - 1)) ? (int)count_trailing_zeros(value) : -1;
 }
 
 // Constants go last, and the rest by digest, which does not depend on the order of making.

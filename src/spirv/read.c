@@ -92,7 +92,7 @@ static void read_outside_functions(Reader *r, Words *later) {
         case SpvOpDecorateId:
         case SpvOpDecorateString:
         case SpvOpMemberDecorateString:
-        case OPCODE_MEMBER_DECORATE_ID:
+        case SpvOpMemberDecorateIdEXT:
         case SpvOpDecorationGroup:
         case SpvOpGroupDecorate:
         case SpvOpGroupMemberDecorate: words = hn_read_annotations(r, words); continue;

@@ -82,7 +82,7 @@ static inline void read_decoration(Reader *r, const uint32_t *words) {
     Id *target = id_at(r, words[ANNOTATION_TARGET]);
     if (!note_decoration(r, target, decoration))
         return;
-    if (opcode_of(words) == SpvOpDecorateId || opcode_of(words) == OPCODE_MEMBER_DECORATE_ID)
+    if (opcode_of(words) == SpvOpDecorateId || opcode_of(words) == SpvOpMemberDecorateIdEXT)
         append_with_ids(r, target, words, decoration);
     else
         append_annotation(r, target, words, 0);
@@ -144,7 +144,7 @@ const uint32_t *hn_read_annotations(Reader *r, const uint32_t *words) {
         case SpvOpDecorateId:
         case SpvOpDecorateString:
         case SpvOpMemberDecorateString:
-        case OPCODE_MEMBER_DECORATE_ID: read_decoration(r, words); break;
+        case SpvOpMemberDecorateIdEXT: read_decoration(r, words); break;
         case SpvOpDecorationGroup: declare_group(r, words); break;
         case SpvOpGroupDecorate:
         case SpvOpGroupMemberDecorate: apply_group(r, words); break;

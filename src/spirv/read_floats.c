@@ -15,8 +15,8 @@ unsigned hn_permissions_of_mask(uint32_t fast_math) {
            (fast_math & SpvFPFastMathModeNotInfMask ? FLAG_NINF : 0) |
            (fast_math & SpvFPFastMathModeNSZMask ? FLAG_NSZ : 0) |
            (fast_math & SpvFPFastMathModeAllowRecipMask ? FLAG_RECIP : 0) |
-           (fast_math & FAST_MATH_CONTRACT ? FLAG_CONTRACT : 0) |
-           (fast_math & FAST_MATH_TRANSFORM ? FLAG_REASSOC : 0);
+           (fast_math & SpvFPFastMathModeAllowContractMask ? FLAG_CONTRACT : 0) |
+           (fast_math & SpvFPFastMathModeAllowTransformMask ? FLAG_REASSOC : 0);
 }
 
 static void apply_default(Reader *r, EntryControls *entry, const uint32_t *operands) {
@@ -28,10 +28,11 @@ static void apply_default(Reader *r, EntryControls *entry, const uint32_t *opera
     Shape shape = type_shape(m, read_type_id(r, operands[TARGET_TYPE]));
     Ref mask = read_operand(r, operands[MASK]);
     // Rearranging without AllowTransform is a permission that has no flag.
-    uint64_t rearranging = ir_op(m, mask) == SpvOpConstant
-                               ? const_bits(m, mask) & (FAST_MATH_REASSOC | FAST_MATH_TRANSFORM)
-                               : FAST_MATH_REASSOC;
-    r->m->floats.defaults_are_unclear |= rearranging == FAST_MATH_REASSOC;
+    uint64_t rearranging =
+        ir_op(m, mask) == SpvOpConstant
+            ? const_bits(m, mask) & (SpvFPFastMathModeAllowReassocMask | SpvFPFastMathModeAllowTransformMask)
+            : SpvFPFastMathModeAllowReassocMask;
+    r->m->floats.defaults_are_unclear |= rearranging == SpvFPFastMathModeAllowReassocMask;
     r->m->floats.has_default_mode = true;
     if (shape.base == BASE_FLOAT && ir_op(m, mask) == SpvOpConstant)
         entry->defaults[float_width_index(shape.bits)] =
@@ -45,7 +46,7 @@ static void apply_mode(Reader *r, EntryControls *entry, uint32_t mode, const uin
         break;
     case SpvExecutionModeRoundingModeRTZ: entry->round_to_zero |= (uint8_t)*operands; break;
     case SpvExecutionModeDenormFlushToZero: entry->flush_to_zero |= (uint8_t)*operands; break;
-    case MODE_FP_FAST_MATH_DEFAULT: apply_default(r, entry, operands); break;
+    case SpvExecutionModeFPFastMathDefault: apply_default(r, entry, operands); break;
     default: break;
     }
 }

@@ -204,7 +204,7 @@ void hn_read_declaration(Reader *r, const uint32_t *words, const Grammar *gramma
             define_global(r, id_at(r, words[WORD_FIRST]), ref);
     } else if (grammar->has_type) {
         read_value(r, words);
-    } else if (grammar->has_result && op != SpvOpString) {
+    } else if (grammar->is_type) {
         read_type(r, words);
     } else {
         Ref ref = hn_read_carried(r, words);

@@ -149,7 +149,7 @@ static Ref read_any_layout(Reader *r, const uint32_t *words, unsigned first, Ref
 
 Ref hn_read_carried(Reader *r, const uint32_t *words) {
     unsigned op = opcode_of(words);
-    if (op == SpvOpExtInst || op == OPCODE_EXT_INST_WITH_FORWARD_REFS)
+    if (op == SpvOpExtInst || op == SpvOpExtInstWithForwardRefsKHR)
         return read_ext_inst(r, words);
     const Grammar *grammar = known_grammar(op);
     unsigned first = 1U + grammar->has_type + grammar->has_result;

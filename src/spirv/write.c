@@ -148,7 +148,7 @@ void hn_spirv_write(Module *m, hone_buffer *out) {
     TAKE_NOTES(m, w.last_edge);
     TAKE_NOTES(m, w.last_block);
     w.ids = ARENA_NEW(&m->scratch, uint32_t, m->inst_count);
-    w.has_fast_math = hn_has_capability(m, CAPABILITY_FLOAT_CONTROLS_2);
+    w.has_fast_math = hn_has_capability(m, SpvCapabilityFloatControls2);
     w.unvisited.items = ARENA_RAW(&m->scratch, Ref, m->inst_count);
     VECTOR_RESERVE(&m->scratch, w.sections[SECTION_NAMES], (size_t)m->annotations.count * TYPICAL_WORDS);
     VECTOR_RESERVE(&m->scratch, w.sections[SECTION_DECORATIONS],

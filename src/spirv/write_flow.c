@@ -228,7 +228,7 @@ static Ref write_loop(Flow *f, Ref head) {
 // `at` counts from 1. A label that has phis has an edge, since `tidy` cuts what is never reached.
 static const Edge *edge_at(const Flow *f, uint32_t at) {
     if (!f->edges.count)
-        __builtin_unreachable();
+        UNREACHABLE();
     return &f->edges.items[at - 1];
 }
 

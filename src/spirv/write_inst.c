@@ -55,8 +55,10 @@ static void write_fast_math(Writer *w, Ref ref, unsigned flags) {
                (flags & FLAG_NINF ? SpvFPFastMathModeNotInfMask : 0) |
                (flags & FLAG_NSZ ? SpvFPFastMathModeNSZMask : 0) |
                (flags & FLAG_RECIP ? SpvFPFastMathModeAllowRecipMask : 0) |
-               (flags & FLAG_CONTRACT ? FAST_MATH_CONTRACT : 0) |
-               (flags & FLAG_CONTRACT && flags & FLAG_REASSOC ? FAST_MATH_REASSOC | FAST_MATH_TRANSFORM : 0);
+               (flags & FLAG_CONTRACT ? SpvFPFastMathModeAllowContractMask : 0) |
+               (flags & FLAG_CONTRACT && flags & FLAG_REASSOC
+                    ? SpvFPFastMathModeAllowReassocMask | SpvFPFastMathModeAllowTransformMask
+                    : 0);
 }
 
 static void write_permissions(Writer *w, Ref ref) {
@@ -193,8 +195,7 @@ void hn_write_inst(Writer *w, Ref ref) {
     } else {
         if (w->has_deferred)
             hn_write_deferred_operands(w, inst);
-        if (inst->op == SpvOpExtInst || inst->op == OPCODE_EXT_INST_WITH_FORWARD_REFS ||
-            op_is_debug(inst->op))
+        if (inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR || op_is_debug(inst->op))
             hn_write_ext_inst(w, inst, id_of(w, ref));
         else
             write_carried(w, ref);

@@ -4,10 +4,10 @@
 #ifndef HONE_VERIFY_BINARY_H
 #define HONE_VERIFY_BINARY_H
 
+#include "generated/spirv.h"
 #include "ir/grammar.h"
 #include "verify/cell.h"
 #include "verify/key_map.h"
-#include "verify/newer_spirv.h"
 
 // Past the last item of a vector. An empty one may have no array, and C lets nothing be added to NULL.
 #define END_OF(vector) ((vector).count ? (vector).items + (vector).count : (vector).items)

@@ -1,7 +1,6 @@
 // The instructions that depend on their operands alone. Most are one opcode of the table. The others are
 // spelt out here from their definitions in SPIR-V and GLSL.std.450, a scalar operation at a time, so that
 // marks and errors flow through them as through any other code.
-#include <spirv/unified1/GLSL.std.450.h>
 
 #include "verify/program.h"
 

@@ -1,5 +1,4 @@
 // The instructions that reach beyond their operands, and whose meaning the interpreter knows.
-#include <spirv/unified1/GLSL.std.450.h>
 
 #include "verify/machine.h"
 

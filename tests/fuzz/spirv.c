@@ -1,10 +1,10 @@
 // Fuzzes the reader, the passes, the printer and the writer. The options come from the header's generator
 // word, which hone has no other use for, so that every input is also a file that `hone opt` takes.
-#include <spirv/unified1/spirv.h>
 #include <stdbool.h>
 #include <string.h>
 
 #include "fuzz.h"
+#include "generated/spirv.h"
 #include "hone/hone.h"
 
 enum { GENERATOR_WORD = 2, BOUND_WORD = 3, HEADER_WORDS = 5, MOST_WORDS = 1 << 14 };

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include <cmocka.h>
-#include <spirv/unified1/spirv.h>
 
+#include "generated/spirv.h"
 #include "hone/builder.h"
 #include "hone/rules.h"
 

@@ -37,7 +37,7 @@ static Facts either(Facts a, Facts b) {
 
 // The bits from the highest set one down.
 static uint64_t smear(uint64_t value) {
-    return value ? UINT64_MAX >> __builtin_clzll(value) : 0;
+    return value ? UINT64_MAX >> count_leading_zeros(value) : 0;
 }
 
 static Facts tighten(Facts f, unsigned bits) {
@@ -104,13 +104,13 @@ static Facts subtract(Facts a, Facts b, unsigned bits) {
 }
 
 static unsigned low_zeros(Facts f) {
-    return ~f.zeros ? (unsigned)__builtin_ctzll(~f.zeros) : 64;
+    return ~f.zeros ? count_trailing_zeros(~f.zeros) : 64;
 }
 
 static Facts multiply(Facts a, Facts b, unsigned bits) {
     Facts product = with_bits(width_mask(low_zeros(a) + low_zeros(b)), 0);
     uint64_t most;
-    bool wraps = __builtin_mul_overflow(a.most, b.most, &most) || most > width_mask(bits);
+    bool wraps = multiply_overflows(a.most, b.most, &most) || most > width_mask(bits);
     return wraps ? product : with_range(product, a.least * b.least, most);
 }
 

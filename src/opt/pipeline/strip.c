@@ -28,7 +28,7 @@ static bool strips_inst(const Stripper *s, Ref ref) {
     case SpvOpExtension: return strips_extension(s, ir_string(s->m, ref));
     case SpvOpExtInstImport: return strips_set(s, ref);
     case SpvOpExtInst:
-    case OPCODE_EXT_INST_WITH_FORWARD_REFS: return strips_set(s, ext_inst_set(inst));
+    case SpvOpExtInstWithForwardRefsKHR: return strips_set(s, ext_inst_set(inst));
     default: return op_is_debug(inst->op);
     }
 }

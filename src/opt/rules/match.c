@@ -16,7 +16,7 @@ _Static_assert(NEEDS_NNAN == (int)FLAG_NNAN && NEEDS_NINF == (int)FLAG_NINF && N
 // A pattern with n commutative opcodes has 2^n orders, nearly all of which fail early.
 enum { MAX_EFFORT = 1 << 14 };
 
-static __attribute__((noinline)) Ref look_through(const Module *m, Ref value) {
+static NOINLINE Ref look_through(const Module *m, Ref value) {
     value = ir_resolve(m, value);
     if (ir_op(m, value) != SpvOpBitcast)
         return value;
@@ -245,8 +245,8 @@ static bool match_from(Matcher *matcher, unsigned index) {
 }
 
 // Out of line, so that the common case of no candidates saves no registers.
-static __attribute__((noinline)) bool try_candidates(Matcher *matcher, const MatchTable *table,
-                                                     const uint32_t *candidate, Ref root) {
+static NOINLINE bool try_candidates(Matcher *matcher, const MatchTable *table, const uint32_t *candidate,
+                                    Ref root) {
     matcher->table = table;
     matcher->values[0] = matcher->sources[0] = root;
     if (ir_has(matcher->m, root, FLAG_PINNED))
