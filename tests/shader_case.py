@@ -5,12 +5,15 @@ import shlex
 import struct
 from collections import defaultdict
 
+import routes
 import support
 
 WORDS = 256
 DIRECTIVE = re.compile(r"^(?://|;) (?:\[(.*?)\] )?([a-z]+): +(.*?)\s*$", re.M)
 CHECKS = ("has", "lacks", "removes", "count")
-SETTINGS = ("compile", "target", "input", "expect", "spec", "entry")
+SETTINGS = ("compile", "target", "input", "expect", "spec", "entry", "through")
+STAGES = {"Vertex": "vert", "TessellationControl": "tesc", "TessellationEvaluation": "tese",
+          "Geometry": "geom", "Fragment": "frag", "GLCompute": "comp"}
 
 
 def word(text):
@@ -35,9 +38,17 @@ class Case:
         self.compile_flags = settings["compile"]
         self.target = (settings["target"] or [support.TARGET])[0]
         self.entry = (settings["entry"] or ["main"])[0]
+        self.through = settings["through"]
         self.input = [word(text) for text in settings["input"]]
         self.expect = [None if text == "_" else word(text) for text in settings["expect"]]
         self.spec = {int(key): word(value) for key, value in (pair.split("=") for pair in settings["spec"])}
+
+    def job(self, module_listing):
+        """What to run it with by the routes of `through`."""
+        words = self.input + [0] * (WORDS - len(self.input))
+        stage = STAGES.get(re.search(rf'OpEntryPoint (\w+) \S+ "{self.entry}"', module_listing)[1])
+        buffers = [struct.pack(f"={WORDS}I", *words)] if self.input else []
+        return routes.Job(stage, self.target, buffers, self.spec, self.entry)
 
     def compile(self):
         return support.compile_file(self.path, *self.compile_flags, target=self.target)

@@ -2,8 +2,10 @@
 import shlex
 import unittest
 
-import support
 import lavapipe
+import routes
+import spirv_rules
+import support
 from shader_case import WORDS, Case, all_paths, holds, listing
 
 
@@ -14,19 +16,25 @@ class Shaders(unittest.TestCase):
 
     def check(self, path):
         case = Case(path)
-        self.assertTrue(case.input or any(case.checks.values()), "the case asserts nothing")
+        self.assertTrue(case.input or case.through or any(case.checks.values()), "the case asserts nothing")
         module = case.compile()
         support.validate(module, case.target)
         before = listing(module)
         result = case.input and self.run_case(case, module)
         self.assertEqual([got if want is not None else None for got, want in zip(result, case.expect)],
                          case.expect, "before hone")
-        listings = {}
+        through = list(filter(routes.is_available, case.through))
+        translated = {route: routes.follow(route, module, case.job(before)) for route in through}
+        original, listings = spirv_rules.Module(module), {}
         for flags, checks in case.checks.items():
             output = support.optimize(module, "--strict", *shlex.split(flags))
             if output not in listings:
                 support.validate(output, case.target)
+                self.assertEqual(spirv_rules.broken(original, spirv_rules.Module(output)), [], flags)
                 listings[output] = listing(output)
+                for route, buffers in translated.items():
+                    self.assertEqual(routes.follow(route, output, case.job(before)), buffers,
+                                     f"after {flags}, through {route}")
                 if case.input:
                     self.assertEqual(self.run_case(case, output), result, f"after {flags}")
             after = listings[output]

@@ -8,17 +8,16 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import support  # noqa: E402
-from random_programs.check import Trial, Unusable, compile_all  # noqa: E402
+from random_programs.check import Trial, Unusable  # noqa: E402
 from shader_case import Case, all_paths  # noqa: E402
 
 
 def spirv_seeds():
     # inline_budget.comp is slow on purpose.
     yield from (Case(path).compile() for path in all_paths() if path.name != "inline_budget.comp")
-    trials = [Trial(seed) for seed in range(60)]
-    for trial, module in zip(trials, compile_all([trial.source() for trial in trials])):
+    for seed in range(60):
         try:
-            yield trial.prepare(module)
+            yield Trial(seed).compile()
         except Unusable:
             pass
 

@@ -1,24 +1,37 @@
-"""Checks hone on one random program: each output must be valid, and must compute what the input does."""
-import contextlib
-import random
-import struct
-import subprocess
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
+"""Checks hone on one random program: the output must be valid, and do by every route what the input does.
 
-import lavapipe
+The driver's compiler is most of the cost, so a seed gets one set of flags, and the input goes by a route
+other than the direct one only when the output has failed by it. If the input fails too, the fault is the
+translator's.
+"""
+import os
+import random
+import subprocess
+from dataclasses import dataclass
+
+import routes
+import spirv_rules
 import support
 
+from .features import Features
+from .legacy import Legacy
 from .programs import Program
 from .skeletons import Skeleton
 from .tree import indented, shrink
+
+# Each program runs once, so LLVM's passes and wide vectors would cost lavapipe time and win none.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
+os.environ.setdefault("LP_NATIVE_VECTOR_WIDTH", "128")
+
+GENERATORS = {"program": Program, "skeleton": Skeleton, "legacy": Legacy}
+LEVELS = ["-O"] * 6 + ["-Os"] * 2 + ["-O0", "--strict-float"]
 
 # glslang keeps every variable in memory. These give some inputs the phis and merged returns that other
 # compilers emit.
 RESHAPINGS = (["--ssa-rewrite"],
               ["--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive",
                "--scalar-replacement", "--ssa-rewrite", "--merge-blocks"])
+FAILURES = (support.ToolFailure, subprocess.TimeoutExpired)
 
 
 class Unusable(Exception):
@@ -27,122 +40,143 @@ class Unusable(Exception):
 
 @dataclass
 class Fault:
-    flags: list
     kind: str
     detail: str
-
-
-def compile_all(sources):
-    """A module or None for each source. glslc takes many files, and starting it costs more than one does."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{i}.comp") for i in range(len(sources))]
-        for path, source in zip(paths, sources):
-            path.write_text(source)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            support.attempt("glslc", "-c", "-g", f"--target-env={support.TARGET}", *[p.name for p in paths],
-                            cwd=folder, timeout=15)
-        outputs = [path.with_suffix(".comp.spv") for path in paths]
-        modules = [output.read_bytes() if output.exists() else None for output in outputs]
-    # If glslc crashes or hangs on one file, it never reaches the rest.
-    return [module or compile_all([source])[0] for module, source in zip(modules, sources)] \
-        if len(sources) > 1 else modules
-
-
-def without_lines(module):
-    """Leaves out what glslc's -g adds."""
-    op_source, op_source_continued, op_line, op_no_line = 3, 2, 8, 317
-    kept, at = [module[:20]], 20
-    while at < len(module):
-        opcode, length = struct.unpack_from("<HH", module, at)
-        if opcode not in (op_source, op_source_continued, op_line, op_no_line):
-            kept.append(module[at:at + 4 * length])
-        at += 4 * length
-    return b"".join(kept)
+    route: str = ""  # the one that shows it, if any is needed
 
 
 class Trial:
     def __init__(self, seed):
-        self.seed, self.program = seed, (Skeleton if seed % 4 == 3 else Program)(seed)
+        self.seed, self.features = seed, Features.of(seed)
+        self.program = GENERATORS[self.features.kind](seed, self.features)
+        self.job = routes.Job(self.features.stage, self.features.target, self.program.buffers,
+                              self.program.spec)
         choices = random.Random(-seed - 1)
-        self.keeps_lines = choices.random() < 0.15
-        self.reshaping = choices.choice([None] * 4 + list(RESHAPINGS))
-        self.flag_sets = [[level] for level in support.LEVELS]
-        if self.program.spec:
-            values = {0: str(self.program.spec[0]), 1: str(self.program.spec[1]),
-                      2: "true" if self.program.spec[2] else "false"}
-            frozen = choices.sample(sorted(values), choices.choice((1, 2, 3, 3)))
-            self.flag_sets.append([f"--spec={spec_id}={values[spec_id]}" for spec_id in frozen])
-        elif choices.random() < 0.3:
-            self.flag_sets.append([f"--disable={name}" for name in choices.sample(support.PASSES, 2)])
-        self.sizes = None  # of the output of -O, and of -O applied to that
+        self.reshaping = choices.choice([None] * 6 + list(RESHAPINGS))
+        self.flags = [choices.choice(LEVELS), *self.further_flags(choices)]
+        self.routes = [*filter(routes.is_available, self.features.routes), choices.choice(("hlsl", "msl"))]
+        self.passed = []  # the routes by which the output was right
+        self.excused = {}  # those that go wrong through no fault of hone's, with how
+        self.sizes = 0, 0  # of the output of -O, and of -O applied to that
+
+    def further_flags(self, choices):
+        spec = self.program.spec
+        if spec and choices.random() < 0.5:
+            frozen = choices.sample(sorted(spec), choices.randint(1, len(spec)))
+            return [f"--spec={spec_id}={spec[spec_id]}" for spec_id in frozen]
+        if choices.random() < 0.1:
+            return [f"--disable={name}" for name in choices.sample(support.PASSES, 2)]
+        return []
 
     def source(self):
         return indented(str(self.program.tree))
 
-    def prepare(self, module):
-        if not module:
-            raise Unusable("glslang refused it")
-        module = module if self.keeps_lines else without_lines(module)
+    def compile(self):
+        """The module that hone is given."""
         try:
+            module = routes.compile_glsl(self.source(), self.job.stage, self.job.target, self.features.debug)
             return support.call("spirv-opt", *self.reshaping, "-", "-o", "-", stdin=module) \
                 if self.reshaping else module
-        except support.ToolFailure as failure:
+        except FAILURES as failure:
             raise Unusable(str(failure)) from None
 
-    def run(self, module):
-        """The floats as numbers, since the sign of zero is not promised, and then the words."""
-        reals, words = lavapipe.run_buffers(module, self.program.buffers, spec=self.program.spec)
-        return [*memoryview(reals).cast("f"), *memoryview(words).cast("I")]
+    def run(self, route, module):
+        """The first buffer as floats, since the sign of zero is not promised, and then the others' words."""
+        if route == "wgpu" and self.features.debug:  # which it refuses
+            module = support.call("spirv-opt", "--strip-debug", "--strip-nonsemantic", "--skip-validation",
+                                  "-", "-o", "-", stdin=module)
+        buffers = routes.follow(route, module, self.job)
+        return [n for i, buffer in enumerate(buffers) for n in memoryview(buffer).cast("I" if i else "f")]
 
-    def check_output(self, module, flags, expected, seen):
-        kind = "hone fails"
+    def go_by(self, route, module, expected):
+        """What is wrong with a module by one route, or None."""
         try:
-            output = support.optimize(module, "--strict", *flags, timeout=60)
-            if output in seen:
-                return None
-            seen.add(output)
-            kind = "the output is invalid"
-            support.validate(output)
-            if flags == ["-O"]:
-                kind = "hone fails on its own output"
-                self.sizes = len(output), len(support.optimize(output, "--strict", timeout=60))
-            kind = "the driver fails on the output"
-            got = self.run(output)
-        except (support.ToolFailure, lavapipe.DriverFailure, subprocess.TimeoutExpired) as failure:
-            return Fault(flags, kind, str(failure))
+            got = self.run(route, module)
+        except FAILURES as failure:
+            return Fault(f"it fails by {route}", str(failure), route)
         wrong = [f"word {i} is {b}, not {a}" for i, (a, b) in enumerate(zip(expected, got)) if a != b]
-        return Fault(flags, "the results differ", "; ".join(wrong[:4])) if wrong else None
+        return Fault(f"the results differ by {route}", "; ".join(wrong[:4]), route) if wrong else None
 
-    def check(self, module, flag_sets=None):
-        """The first fault, or None. `module` is from `prepare`."""
-        try:
-            expected, seen = self.run(module), set()
-            for flags in flag_sets or self.flag_sets:
-                fault = self.check_output(module, flags, expected, seen)
-                if fault:
-                    support.validate(module)
-                    return fault
-        except (support.ToolFailure, lavapipe.DriverFailure) as failure:
-            raise Unusable(str(failure)) from None
+    def inspect(self, module, output):
+        """What is wrong with the output that can be seen without running it, or None."""
+        before, after = spirv_rules.Module(module), spirv_rules.Module(output)
+        for rule, instruction in spirv_rules.broken(before, after):
+            return Fault(rule, instruction)
+        for number in self.program.forbidden & after.floats():
+            return Fault("a fold ignores the float mode or the precision", f"the constant {number!r}")
         return None
 
-    def shrink(self, fault):
-        def still_fails(text):
+    def excuse(self, fault, module, output, expected):
+        """Why a fault by some route is the translator's own, or None."""
+        if self.program.spec and self.mishandles_constants(fault, output):
+            return Fault(f"{fault.route} mishandles an expression of specialisation constants", fault.detail)
+        return self.go_by(fault.route, module, expected)
+
+    def mishandles_constants(self, fault, output):
+        """Once a specialisation constant is no longer in a variable, a translator tries to evaluate its uses.
+
+        wgpu then refuses integers that wrap, and glslang makes an invalid module of valid GLSL.
+        """
+        if fault.route == "cross":
             try:
-                found = self.check(self.prepare(compile_all([indented(text)])[0]), [fault.flags])
-            except Unusable:
+                again = routes.through_glsl(output, self.job)
+            except FAILURES:
                 return False
-            return found and found.kind == fault.kind
+            return support.attempt("spirv-val", "--target-env", self.job.target, "-", stdin=again).returncode
+        return "Pipeline constant error" in fault.detail
 
-        shrink(self.program.tree, still_fails)
+    def find_fault(self, module, by):
+        kind = "hone fails"
+        try:
+            output = support.optimize(module, "--strict", *self.flags, timeout=60)
+            kind = "the output is invalid"
+            support.validate(output, self.job.target)
+            if self.flags == ["-O"]:
+                kind = "hone fails on its own output"
+                self.sizes = len(output), len(support.optimize(output, "--strict", timeout=60))
+        except FAILURES as failure:
+            return Fault(kind, str(failure))
+        fault = self.inspect(module, output)
+        if fault:
+            return fault
+        expected = self.run("direct", module) if set(by) & set(routes.RUNNING) else []
+        for route in by:
+            fault = self.go_by(route, output, expected)
+            if not fault:
+                self.passed.append(route)
+            elif route != "direct" and (excuse := self.excuse(fault, module, output, expected)):
+                self.excused[route] = excuse
+            else:
+                return fault
+        return None
+
+    def check(self, by=None):
+        """The first fault by the routes `by`, or by all of its own, or None. Raises Unusable."""
+        module = self.compile()
+        try:
+            fault = self.find_fault(module, self.routes if by is None else by)
+            if fault:
+                support.validate(module, self.job.target)
+            return fault
+        except FAILURES as failure:
+            raise Unusable(str(failure)) from None
+
+    def recheck(self, fault):
+        """The fault as it is now that the program has changed, or None if it has gone."""
+        try:
+            found = self.check([fault.route] if fault.route else [])
+        except Unusable:
+            return None
+        return found if found and found.kind == fault.kind else None
+
+    def shrink(self, fault):
+        shrink(self.program.tree, lambda: self.recheck(fault))
 
 
-def trials(seeds, batch=25):
+def trials(seeds):
     """Yields each seed's trial with its outcome: None, a Fault or an Unusable."""
-    for first in range(0, len(seeds), batch):
-        group = [Trial(seed) for seed in seeds[first:first + batch]]
-        for trial, module in zip(group, compile_all([trial.source() for trial in group])):
-            try:
-                yield trial, trial.check(trial.prepare(module))
-            except Unusable as unusable:
-                yield trial, unusable
+    for trial in map(Trial, seeds):
+        try:
+            yield trial, trial.check()
+        except Unusable as unusable:
+            yield trial, unusable

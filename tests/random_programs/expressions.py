@@ -40,10 +40,12 @@ def least_value(type_):
 
 class Expressions:
     MOST_TRIPS = 400  # lavapipe cuts a shader's loops short after 65535 trips in all
-    MOST_WEIGHT = 500  # the driver's compiler is most of the cost of a check
+    MOST_WEIGHT = 240  # the driver's compiler is most of the cost of a check
 
-    def __init__(self, random, scalars):
-        self.random, self.scalars = random, scalars
+    def __init__(self, random, features):
+        self.random, self.features = random, features
+        self.scalars = [UINT, UINT, INT, BOOL]
+        self.exact = {**EXACT, 32: EXACT[16]} if features.mediump else EXACT
         self.variables, self.functions = [], []
         self.weight = 0
         self.trips = self.most_trips = 1
@@ -71,7 +73,8 @@ class Expressions:
 
     def any_value(self, type_, depth):
         """A scalar or vector that is not to be stored."""
-        return self.value(type_, depth, EXACT[type_.scalar.bits] if type_.scalar.kind == "float" else STORED)
+        scalar = type_.scalar
+        return self.value(type_, depth, self.exact[scalar.bits] if scalar.kind == "float" else STORED)
 
     def literal(self, scalar, limit):
         if scalar == BOOL:
@@ -181,7 +184,7 @@ class Expressions:
         to, count = type_.scalar, type_.count
         source = self.pick(UINT, *self.scalars)
         if source.kind == "float" and to.kind == "float":
-            within = min(limit, EXACT[source.bits])
+            within = min(limit, self.exact[source.bits])
             return Node(f"{type_.name}($)", self.value(shaped(source, count), depth, within))
         operand = self.any_value(shaped(source, count), depth)
         signed = shaped(INT, count).name
@@ -214,15 +217,16 @@ class Expressions:
         shift, divisor = self.random.randrange(bits), self.pick(1, 2, 3, 4, 7, 8, 10, 64)
         low = self.random.randrange(60) - 30 * signed
         dividend = f"($ & {name}({2 ** (min(bits, 32) - 1) - 1}))" if signed else "$"
+        negation = "(-$)" if signed or not self.features.portable else f"({name}(0) - $)"
         forms = ["($ + $)", "($ - $)", "($ * $)", "($ & $)", "($ | $)", "($ ^ $)"] * 3 + [
-            "(~$)", "(-$)", "min($, $)", "max($, $)", f"clamp($, {name}({low}), {name}({low + divisor}))",
+            "(~$)", negation, "min($, $)", "max($, $)", f"clamp($, {name}({low}), {name}({low + divisor}))",
             f"($ << {shift})", f"($ >> {shift})", f"($ << ($ & {name}({bits - 1})))",
             f"($ >> ($ & {name}({bits - 1})))", f"($ / {name}({divisor}))",
             f"({dividend} % {name}({divisor}))", f"($ / (($ & {name}(63)) + {name}(1)))",
             f"({dividend} % (($ & {name}(63)) + {name}(1)))"]
         if signed:
             forms += ["abs($)", "sign($)", f"($ / {name}({-1 - divisor}))"]
-        if bits == 32:
+        if bits == 32 and self.features.modern:
             field = f"{shift}, {self.random.randint(0, 32 - shift)}"
             forms += [f"{name}({self.pick('bitCount', 'findLSB', 'findMSB')}($))", "bitfieldReverse($)",
                       f"bitfieldExtract($, {field})", f"bitfieldInsert($, $, {field})"]
@@ -251,7 +255,8 @@ class Expressions:
                 lambda: self.product("($ * $)", Vector(FLOAT, inner), Matrix(count, inner), 4, depth, limit),
                 lambda: Node("$$", self.value(Matrix(inner, count), depth, limit), self.index(inner)))()
         if form == 4:
-            return self.fill(self.pick("fma($, $, $)", "($ * $ - $)"), type_, depth, math.isqrt(limit // 2))
+            template = "fma($, $, $)" if self.features.modern and self.chance(0.5) else "($ * $ - $)"
+            return self.fill(template, type_, depth, math.isqrt(limit // 2))
         if form == 5:
             rounding = self.pick("floor", "ceil", "trunc", "roundEven")
             template = self.pick("(-$)", "abs($)", "sign($)", "min($, $)", "max($, $)", "step($, $)",

@@ -1,269 +1,139 @@
-"""Random statements, functions and whole shaders.
+"""Whole random shaders, of any of the three stages, with the buffers to run them on.
 
-Each invocation owns one slot of each buffer and one row of shared memory, and reads another's row only
-between barriers. Every loop has a counter that nothing else writes, and every variable starts with a value.
-What a program computes is folded into `digest`, which it stores last.
+Each invocation owns one slot of each buffer. In a compute shader it also owns one row of shared memory, and
+reads another's only between barriers. A vertex or fragment shader only reads its slots, and its digest leaves
+as a colour.
 """
 import random
 import struct
-from contextlib import contextmanager
 
-from .expressions import Expressions, Function, Variable, least_value
+from routes import INTERFACE
+
+from .expressions import Variable, least_value
+from .resources import CANVAS, COMBINED, IMAGES, STORED_TYPES, TAP, Resources
 from .tree import Node, joined, sequence, statement
-from .types import BOOL, FLOAT, INT, OTHER_WIDTHS, UINT, Array, Matrix, Scalar, Struct, Vector, shaped
+from .types import BOOL, FLOAT, INT, OTHER_WIDTHS, PAIR, UINT, Array, Matrix, Struct, Vector
 
-MOST_INVOCATIONS = 4
+SLOTS = 4
 SLOT_WORDS = 32
-PAIR = Struct("Pair", (UINT, INT))
+UNIFORM_SLOT_WORDS = 80  # the layout of a uniform block spreads arrays out
 WORDS = Struct("Words", (Array(UINT, 8), Vector(INT, 4), Vector(UINT, 2), PAIR, Array(PAIR, 2),
                          Array(Array(UINT, 4), 3)))
 REALS = Struct("Reals", (Matrix(4, 4), Matrix(2, 2), Vector(FLOAT, 4), Array(FLOAT, 8)))
+# GLSL ES 3.00 has no arrays of arrays, and wgpu no mat2 in a uniform block.
+UNIFORM_WORDS = Struct("Words", (Array(UINT, 8), PAIR, Array(PAIR, 2), Vector(INT, 4)))
+UNIFORM_REALS = Struct("Reals", (Matrix(4, 4), Matrix(2, 4), *REALS.parts[2:]))
 SPEC_OPERATIONS = {UINT: ("K0", "K0 * 3u - 7u", "K0 << K1", "K2 ? K0 : 9u", "uint(K1) % (K0 + 1u)", "~K0"),
                    INT: ("K1", "-K1 / 2", "(K1 - 4) >> 1", "int(K2) + K1", "int(K0) ^ K1"),
                    BOOL: ("K2", "!K2", "K1 - 3 < 0", "K0 > 2u != K2")}
+SIZE_ID = 3  # of the constant that a workgroup's size may be
 
-# Bindings 1 and 2 are one buffer, seen in two ways.
-HEADER = """#version 450
-#extension GL_EXT_control_flow_attributes : require
-#extension GL_EXT_shader_explicit_arithmetic_types : require
-layout(local_size_x = {invocations}) in;
-{structs}layout(binding = 0, {order}_major) buffer Floats {{ Reals reals[4]; }};
-layout(binding = 1) buffer Typed {{ uint digests[4]; Words words[4]; }};
-layout(binding = 2) buffer Raw {{ uint skipped[4]; uint raw[4][32]; }};
-uint digest = 0u;
+# Bindings 2 and 3 are one buffer, seen in two ways.
+BUFFERS = """layout(binding = 0, {order}_major) buffer Floats {{ Reals reals[4]; }};
+layout(binding = 2) buffer Typed {{ uint digests[4]; Words words[4]; }};
+layout(binding = 3) buffer Raw {{ uint skipped[4]; uint raw[4][32]; }};
+"""
+UNIFORMS = """layout(binding = 0, {order}_major) uniform Floats {{ Reals reals[4]; }};
+layout(binding = 1) uniform Typed {{ Words words[4]; }};
 """
 
+# GLSL has no words for these, so they are SPIR-V's numbers: a capability, then its execution mode.
+FLOAT_MODES = {"flush to zero": (4465, 4460), "round to zero": (4468, 4463)}
 
-class Program(Expressions):
+
+def small_floats(choices, count):
+    return struct.pack(f"={count}f", *choices.choices(range(-9, 10), k=count))
+
+
+def points(choices):
+    """The vertices of a draw: x is a pixel's centre, y the slot, and the rest small whole numbers."""
+    return b"".join(struct.pack("=2f", (2 * slot + 1) / SLOTS - 1, slot) + small_floats(choices, 2)
+                    for slot in range(SLOTS))
+
+
+def graphics_interface(features):
+    invariant = "invariant gl_Position;\ninvariant colour;\n" * (features.float_mode == "invariant")
+    return INTERFACE + invariant
+
+
+def placing(features):
+    return "gl_Position = vec4(place.x, 0.0, 0.5, 1.0);\ngl_PointSize = 1.0;\n" * (features.stage == "vert")
+
+
+class Program(Resources):
     """`tree` is the source; `buffers` and `spec` are what to run it with."""
 
-    def __init__(self, seed):
-        super().__init__(random.Random(seed), [UINT, UINT, INT, BOOL])
-        self.scalars += self.pick([], [FLOAT], [FLOAT] * 4)
-        self.scalars += self.random.sample(OTHER_WIDTHS, self.pick(0, 0, 1, 2)) * 2
-        self.invocations = self.pick(1, MOST_INVOCATIONS)
-        self.me = "0" if self.invocations == 1 else "gl_LocalInvocationIndex"
-        self.names = 0
-        self.structs, self.common_types, self.exits = [], [], []
-        self.result = None
-        self.spec = {}
+    def __init__(self, seed, features):
+        super().__init__(random.Random(seed), features)
+        self.computes = features.stage == "comp"
+        self.scalars += self.pick([], [FLOAT], [FLOAT] * 4) + [FLOAT] * 2 * features.mediump
+        if self.computes and not features.portable and self.chance(0.4):
+            self.stored = self.random.sample(sorted(STORED_TYPES), 2)
+        elif self.computes:
+            widths = [s for s in OTHER_WIDTHS if s.bits == 64 or not features.portable]
+            self.scalars += self.random.sample(widths, self.pick(0, 0, 0, 1) if features.portable else 2) * 2
+        self.invocations = self.pick(1, SLOTS)
+        self.me = "int(place.y)" if not self.computes else \
+            "0" if self.invocations == 1 else "gl_LocalInvocationIndex"
+        self.has_canvas = self.computes and features.images and self.chance(0.5)
+        self.has_tap = features.images and self.chance(0.5)
+        self.has_unread = self.computes and self.chance(0.15)
+        self.shares = self.computes and self.chance(0.2)
+        self.size_is_open = self.computes and not features.portable and self.chance(0.3)
         self.buffers = self.make_buffers()
         self.tree = self.shader()
 
     def make_buffers(self):
-        count = MOST_INVOCATIONS * SLOT_WORDS
-        reals = [self.random.randint(-9, 9) for _ in range(count)]
+        count = SLOTS * (SLOT_WORDS if self.computes else UNIFORM_SLOT_WORDS)
         words = [self.pick(self.random.getrandbits(32), self.random.getrandbits(32), self.random.randrange(9),
-                           self.pick(0, 1, 0xFFFFFFFF, 0x80000000)) for _ in range(MOST_INVOCATIONS + count)]
-        return [struct.pack(f"={count}f", *reals), struct.pack(f"={len(words)}I", *words)]
+                           self.pick(0, 1, 0xFFFFFFFF, 0x80000000)) for _ in range(SLOTS + count)]
+        reals, words = small_floats(self.random, count), struct.pack(f"={len(words)}I", *words)
+        narrow = struct.pack("=32e", *range(32))
+        return [reals, narrow, words] if self.computes else [reals, words, points(self.random)]
 
-    def name(self, prefix):
-        self.names += 1
-        return f"{prefix}{self.names}"
+    def extensions(self):
+        names = ["control_flow_attributes"]
+        names += ["shader_16bit_storage", "shader_8bit_storage"] if self.stored else \
+            ["shader_explicit_arithmetic_types"] * self.computes
+        modes = ""
+        if self.features.float_mode in FLOAT_MODES:
+            names.append("spirv_intrinsics")
+            capability, mode = FLOAT_MODES[self.features.float_mode]
+            modes = ('spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], '
+                     f"capabilities = [{capability}], {mode}, 32);\n")
+        return "".join(f"#extension GL_EXT_{name} : require\n" for name in names) + modes
 
-    def some_type(self, depth=2):
-        if self.common_types and self.chance(0.35):
-            return self.pick(*self.common_types)
-        form = self.random.randrange(12 if depth else 9)
-        if form < 8 or form == 8 and FLOAT not in self.scalars:
-            return shaped(self.pick(*self.scalars), self.pick(1, 1, 1, 1, 1, 2, 3, 4))
-        if form == 8:
-            return Matrix(self.pick(2, 2, 3, 4), self.pick(2, 2, 3, 4))
-        if form < 11:
-            return Array(shaped(self.pick(*self.scalars), self.pick(1, 1, 2)), self.pick(1, 2, 3, 4))
-        return self.pick(PAIR, Array(PAIR, 2), Array(Array(UINT, 2), 2), *self.structs)
+    def interface(self):
+        """Declares what the shader is given, and makes variables of it."""
+        words, reals = (WORDS, REALS) if self.computes else (UNIFORM_WORDS, UNIFORM_REALS)
+        text = "".join(s.declaration() for s in (PAIR, words, reals))
+        order = "column" if self.features.portable else self.pick("row", "column")
+        self.variables.append(Variable(f"words[{self.me}]", words, self.computes))
+        if FLOAT in self.scalars:
+            self.variables.append(Variable(f"reals[{self.me}]", reals, self.computes))
+        if self.features.images:
+            text += IMAGES + CANVAS * self.has_canvas + TAP * self.has_tap
+            text += "" if self.features.portable else COMBINED + "ivec2 nudge = ivec2(-1, 2);\n"
+        if self.computes:
+            return text + BUFFERS.format(order=order) + self.compute_interface()
+        self.variables += [Variable("place.zw", Vector(FLOAT, 2), writable=False), Variable("own", PAIR)]
+        fine = "layout(location = 1) out float fine;\n" * self.features.mediump
+        return text + UNIFORMS.format(order=order) + graphics_interface(self.features) + fine + \
+            "Pair own = Pair(1u, 2);\n"
 
-    @contextmanager
-    def scope(self, *variables, exits=(), trips=1):
-        saved = self.variables, self.exits, self.trips
-        self.variables = [*self.variables, *variables]
-        self.exits = [*self.exits, *exits]
-        self.trips *= trips
-        self.most_trips = max(self.most_trips, self.trips)
-        yield
-        self.variables, self.exits, self.trips = saved
-        self.recent = []
-
-    def observe(self, variable):
-        leaf = variable.type
-        while leaf.parts and not isinstance(leaf, Vector):
-            leaf = self.pick(*leaf.parts)
-        part = self.select(variable.name, variable.type, leaf)
-        if leaf.scalar.kind == "float":
-            part = Node(f"{shaped(INT, leaf.count).name}($)", part)
-        elif leaf.scalar.bits == 64:
-            part = Node(f"($ >> {self.pick(0, 16, 32)})", part)
-        if leaf.count == 1:
-            return statement("digest = digest * 31u + uint($);", part)
-        lanes = self.random.sample("xyzw"[:leaf.count], self.random.randint(1, leaf.count))
-        total = " + ".join(f"seen.{lane} * {weight}u" for lane, weight in zip(lanes, (1, 7, 57, 401)))
-        name = Vector(UINT, leaf.count).name
-        return statement(f"{{ {name} seen = {name}($); digest = digest * 31u + {total}; }}", part)
-
-    def statements(self, depth, count):
-        known = len(self.variables)
-        found = [self.any_statement(depth) for _ in range(count)]
-        return found + [self.observe(v) for v in self.variables[known:] if self.chance(0.8)]
-
-    def block(self, depth, exit_chance=0.0):
-        with self.scope():
-            found = self.statements(depth, self.pick(0, 1, 1, 1, 2, 2, 3))
-            if self.exits and self.chance(exit_chance):
-                found.append(statement("$", self.exit()))
-        return sequence(found)
-
-    def exit(self):
-        word = self.pick(*self.exits)
-        if word == "return" and self.result:
-            return Node("return $;", self.value(self.result, 1))
-        return f"{word};"
-
-    def any_statement(self, depth):
-        self.weight += 2
-        forms = [self.declaration] * 3 + [self.assignment] * 6
-        forms += [self.call_statement] * 3 + [self.early_exit, self.special, self.aliased_accesses]
-        if depth > 0 and self.weight < self.MOST_WEIGHT:
-            forms += [self.branch] * 5 + [self.loop] * 4 + [self.switch] * 2 + [self.cheap_branches] * 2
-        return self.pick(*forms)(depth - 1) or self.assignment(depth)
-
-    def declaration(self, _):
-        variable = Variable(self.name("v"), self.some_type())
-        initial = self.value(variable.type, self.pick(0, 0, 1, 2))
-        self.variables.append(variable)
-        return statement(f"{variable.type.name} {variable.name} = $;", initial)
-
-    def assignment(self, _):
-        writable = [v for v in self.variables if v.writable]
-        variable = self.pick(*writable, *writable[-4:] * 2)
-        type_ = variable.type
-        while type_.parts and (type_ in (WORDS, REALS) or getattr(type_, "count", 0) > 4 or self.chance(0.6)):
-            type_ = self.pick(*type_.parts)
-        target = self.select(variable.name, variable.type, type_)
-        if isinstance(type_, Vector) and self.chance(0.4):
-            lanes = self.random.sample("xyzw"[:type_.count], self.random.randint(2, type_.count))
-            target, type_ = Node("$." + "".join(lanes), target), Vector(type_.scalar, len(lanes))
-        wraps = isinstance(type_, (Scalar, Vector)) and type_.scalar.kind in ("int", "uint")
-        operator = self.pick("=", "=", "+=", "^=", "-=") if wraps else "="
-        return statement(f"$ {operator} $;", target, self.value(type_, self.pick(0, 1, 2, 2, 3)))
-
-    def call_statement(self, _):
-        function = self.functions and self.pick(*self.functions)
-        call = function and self.call(function)
-        if not call or not function.result:
-            return call and statement("$;", call)
-        self.variables.append(Variable(self.name("v"), function.result))
-        return statement(f"{function.result.name} {self.variables[-1].name} = $;", call)
-
-    def early_exit(self, _):
-        return self.exits and statement("if ($) $", self.value(BOOL, 1), self.exit())
-
-    def special(self, _):
-        form = self.random.randrange(4)
-        if form == 0:
-            atomic = self.pick("Add", "Xor", "Max", "Exchange")
-            return statement(f"digest += atomic{atomic}(raw[{self.me}]$, $);", self.index(8),
-                             self.value(UINT, 1))
-        if form == 1:
-            template = self.pick("digest += uaddCarry($, $, $);", "digest += usubBorrow($, $, $);",
-                                 "umulExtended($, $, digest, $);")
-            whole = [v.name for v in self.variables if v.type == UINT and v.writable]
-            return statement(template, self.value(UINT, 1), self.value(UINT, 1), self.pick("digest", *whole))
-        return statement("{ precise float p = $; digest += p == 0.0 ? 0u : floatBitsToUint(p); }",
-                         self.rounded(3))
-
-    def aliased_accesses(self, _):
-        """A run of loads and stores that name a few neighbouring words in different ways."""
-        first = 8 + self.random.randrange(3)  # where Words has its ivec4
-
-        def word():
-            at = first + self.random.randrange(2)
-            return self.pick(f"raw[{self.me}][{at}]", f"words[{self.me}].m1[{at - 8}]",
-                             f"raw[{self.me}][{first} + (digest & 1u)]")
-
-        return sequence([self.pick(
-            lambda: statement(f"{word()} = int($ & 0xffffu);", self.value(UINT, 0)),
-            lambda: statement(f"words[{self.me}].m1 += ivec4(1, 2, 3, 4);"),
-            *[lambda: statement(f"digest = digest * 31u + uint({word()});")] * 2,
-            lambda: statement(f"{word()}++;"))() for _ in range(self.random.randint(3, 5))])
-
-    def cheap_branches(self, depth):
-        """Nested ifs on values that are at hand, which an optimiser may flatten or join."""
-        a, b = Variable(self.name("v"), UINT), Variable(self.name("v"), UINT)
-        starts = self.value(UINT, 1), self.value(UINT, 1)
-        self.variables += [a, b]
-
-        def test():
-            return f"({self.pick(a, b).name} & {1 << self.random.randrange(3)}u) {self.pick('==', '!=')} 0u"
-
-        def step():
-            return statement(self.pick("", f"{a.name} += {b.name};", f"{b.name} ^= 5u;", f"{a.name} = 3u;"))
-
-        inner = self.block(depth, 0.25) if self.chance(0.6) else ""
-        otherwise = Node(" else {\n$}", step()) if self.chance(0.3) else ""
-        return statement(f"uint {a.name} = $, {b.name} = $;\nif ({test()}) {{\n$if ({test()}) {{\n$$}}\n}}$",
-                         *starts, step(), step(), inner, otherwise)
-
-    def branch(self, depth):
-        hint = self.pick("", "", "", "", "[[flatten]] ", "[[dont_flatten]] ")
-        condition, taken = self.value(BOOL, self.pick(0, 1, 1, 2)), self.block(depth, 0.25)
-        if self.chance(0.5):
-            return statement(hint + "if ($) {\n$}", condition, taken)
-        return statement(hint + "if ($) {\n$} else {\n$}", condition, taken, self.block(depth, 0.2))
-
-    def loop(self, depth):
-        if self.trips * 6 > self.MOST_TRIPS:
-            return None
-        i, n, step = self.name("i"), self.pick(0, 1, 1, 2, 3, 4, 5), self.pick(1, 1, 2, 3)
-        counter = self.pick(INT, UINT)
-        kind, hint = counter.name, self.pick("", "", "[[unroll]] ", "[[unroll]] ", "[[dont_unroll]] ")
-        bound = self.pick(f"{kind}({n})", f"{kind}({n})", Node(f"{kind}($ & 3u)", self.value(UINT, 0)),
-                          f"{kind}(K0 & 3u)" if self.spec else f"{kind}(2)")
-        with self.scope(Variable(i, counter, writable=False), exits=("break", "continue") * 2, trips=6):
-            test, extra = self.value(BOOL, 1), self.value(UINT, 2)
-            body = self.block(depth, 0.12)
-        start = f"{kind} {i} = 0"
-        return statement(*self.pick(
-            *[(f"{hint}for ({start}; {i} {self.pick('<', '<=')} $; {i} += {step}) {{\n$}}", bound, body)] * 4,
-            (f"{hint}for ({kind} {i} = $; {i} {self.pick('>', '!=')} 0; {i}--) {{\n$}}", bound, body),
-            (f"{hint}for ({kind} {i} = {kind}(0x7ffffffeu); {i} != {kind}({0x7ffffffe + n:#x}u); {i}++) "
-             "{\n$}", body),
-            (f"{hint}for ({start}; {i} < $ && $; {i}++) {{\n$}}", bound, test, body),
-            (f"{hint}for ({start}; {i} < $; {i}++, digest += $) {{\n$}}", bound, extra, body),
-            (f"{start};\n{hint}while ({i}++ < $) {{\n$}}", bound, body),
-            (f"{start};\n{hint}do {{\n$}} while (++{i} < $);\ndigest += uint({i});", body, bound),
-            (f"{start};\n{hint}do {{\n$}} while (false);", body),
-            (f"{start};\n{hint}while (true) {{\nif (++{i} > $) break;\n$}}\ndigest ^= uint({i});", bound,
-             body)))
-
-    def switch(self, depth):
-        labels = [f"case {n}u" for n in self.random.sample(range(5), self.random.randint(0, 4))]
-        if not labels or self.chance(0.7):
-            labels.insert(self.random.randint(0, len(labels)), "default")
-        selector, endings = self.value(UINT, 1), ("", " break;", " break;")
-        with self.scope(exits=("break",)):
-            cases = [statement(f"{label}:") if label != labels[-1] and self.chance(0.15) else
-                     statement(f"{label}: {{\n$}}{self.pick(*endings)}", self.block(depth, 0.2))
-                     for label in labels]
-        return statement("switch ($ % 5u) {\n$}", selector, joined(cases, ""))
-
-    def function(self):
-        self.result = self.some_type() if self.chance(0.75) else None
-        self.weight, self.most_trips = self.MOST_WEIGHT * 3 // 4, 1
-        started = self.weight
-        parameters = [(self.pick("in", "in", "inout", "inout", "out"), self.some_type())
-                      for _ in range(self.random.randrange(4))]
-        variables = [Variable(self.name("p"), type_) for _, type_ in parameters]
-        pairs = [(qualifier, variable) for (qualifier, _), variable in zip(parameters, variables)]
-        signature = ", ".join(f"{qualifier} {v.type.name} {v.name}" for qualifier, v in pairs)
-        prologue = "".join(f"{v.name} = {least_value(v.type)};\n" for how, v in pairs if how == "out")
-        with self.scope(*variables, exits=("return",)):
-            body = sequence(self.statements(2, self.random.randint(0, 3)))
-            last = Node("return $;\n", self.value(self.result, 2)) if self.result else ""
-        function = Function(self.name("f"), self.result, parameters, self.weight - started, self.most_trips)
-        self.functions.append(function)
-        self.common_types += [type_ for _, type_ in parameters]
-        result = self.result.name if self.result else "void"
-        return statement(f"{result} {function.name}({signature}) {{\n{prologue}$$}}", body, last)
+    def compute_interface(self):
+        size = f"local_size_x_id = {SIZE_ID}" if self.size_is_open else f"local_size_x = {self.invocations}"
+        text = f"layout({size}) in;\n" + "shared uint unread[4];\n" * self.has_unread
+        if self.chance(0.6):
+            self.variables.append(Variable(f"raw[{self.me}]", Array(UINT, self.pick(7, SLOT_WORDS))))
+        if self.shares:
+            text += "shared uint tile[4][3];\n"
+            self.variables.append(Variable(f"tile[{self.me}]", Array(UINT, 3)))
+        if self.stored:
+            members = " ".join(f"{name} all_{name}[2];" for name in self.stored)
+            text += f"struct Narrow {{ {members} }};\n"
+            text += "layout(binding = 1) buffer Stored { Narrow narrow[4]; };\n"
+        return text
 
     def global_variables(self):
         found = []
@@ -271,51 +141,57 @@ class Program(Expressions):
             self.spec[spec_id] = self.random.randrange(2 if type_ == BOOL else 7)
             found.append(statement(f"layout(constant_id = {spec_id}) const {type_.name} K{spec_id} = "
                                    f"{least_value(type_)};"))
+        if self.spec:
+            found.append(statement("uint open_count = K0;"))
+        most = 1 if self.features.portable else None  # wgpu has no OpSpecConstantOp
         # Through variables, since glslang and lavapipe both get vector operations on such constants wrong.
         for type_, forms in SPEC_OPERATIONS.items() if self.spec else ():
             self.variables.append(Variable(self.name("k"), type_, writable=False))
-            found.append(statement(f"{type_.name} {self.variables[-1].name} = {self.pick(*forms)};"))
+            found.append(statement(f"{type_.name} {self.variables[-1].name} = {self.pick(*forms[:most])};"))
         for _ in range(self.random.randrange(3)):
             variable = Variable(self.name("g"), self.some_type())
-            self.variables.append(variable)
-            found.append(statement(f"{variable.type.name} {variable.name} = {least_value(variable.type)};"))
+            found.append(self.declare(variable, least_value(variable.type)))
         if self.chance(0.3):
             self.variables.append(Variable("table", Array(UINT, 5), writable=False))
             entries = ", ".join(self.literal(UINT, 0) for _ in range(5))
             found.append(statement(f"const uint table[5] = uint[]({entries});"))
         return found
 
-    def main(self, shares):
+    def prologue(self):
+        text = f"tile[{self.me}] = uint[](1u, 2u, {self.me});\n" * self.shares
+        for row in (0, 1) * self.has_canvas:
+            text += f"imageStore(canvas, ivec2({self.me}, {row}), uvec4({row + 5}u));\n"
+        text += "uvec3 size = gl_WorkGroupSize;\ndigest += size.x;\n" * self.size_is_open
+        return text + "fine = 0.0;\n" * self.features.mediump
+
+    def epilogue(self):
+        if self.computes:
+            return f"digests[{self.me}] = digest;\n"
+        colour = "colour = vec4(digest >> 16, digest & 0xffffu, own.m0 & 0xffffu, 1.0);\n"
+        return placing(self.features) + colour
+
+    def main(self):
         self.result, self.weight = None, 0
         body = []
         with self.scope():
-            body += [self.declaration(0) for _ in range(self.random.randint(1, 4))]
+            body += [self.declaration(0) for _ in range(self.random.randint(1, 3))]
             for _ in range(self.random.randint(2, 5)):
                 body.append(self.any_statement(3))
-                if shares and self.chance(0.4):
+                if self.shares and self.chance(0.4):
                     body.append(statement(f"barrier(); digest += tile[({self.me} + 1) % {self.invocations}]"
                                           f"[{self.random.randrange(3)}]; barrier();"))
             body += [self.observe(v) for v in self.variables if v.name[0] in "vg" and self.chance(0.85)]
-        prologue = f"tile[{self.me}] = uint[](1u, 2u, {self.me});\n" if shares else ""
-        return Node(f"void main() {{\n{prologue}$digests[{self.me}] = digest;\n}}\n", sequence(body))
+        return Node(f"void main() {{\n{self.prologue()}${self.epilogue()}}}\n", sequence(body))
 
     def shader(self):
         for _ in range(self.random.randrange(3)):
             parts = tuple(self.some_type(self.pick(0, 0, 1)) for _ in range(self.random.randint(1, 3)))
             self.structs.append(Struct(self.name("S"), parts))
         self.common_types += self.structs
-        header = HEADER.format(invocations=self.invocations, order=self.pick("row", "column"),
-                               structs="".join(s.declaration() for s in (PAIR, WORDS, REALS)))
-        parts = [statement(s.declaration()) for s in self.structs]
-        self.variables.append(Variable(f"words[{self.me}]", WORDS))
-        if self.chance(0.6):
-            self.variables.append(Variable(f"raw[{self.me}]", Array(UINT, self.pick(8, SLOT_WORDS))))
-        if FLOAT in self.scalars:
-            self.variables.append(Variable(f"reals[{self.me}]", REALS))
-        shares = self.chance(0.2)
-        if shares:
-            parts.append(statement("shared uint tile[4][3];"))
-            self.variables.append(Variable(f"tile[{self.me}]", Array(UINT, 3)))
-        parts += self.global_variables()
-        parts += [self.function() for _ in range(self.pick(0, 1, 2, 2, 3))]
-        return Node("$$$", header, joined(parts, ""), self.main(shares))
+        header = f"#version 450\n{self.extensions()}{self.interface()}uint digest = 0u;\n"
+        parts = [statement(s.declaration()) for s in self.structs] + self.global_variables()
+        parts += [self.function() for _ in range(self.pick(0, 1, 1, 2, 3))]
+        tree = Node("$$$", header, joined(parts, ""), self.main())
+        if self.size_is_open:
+            self.spec[SIZE_ID] = self.invocations
+        return tree

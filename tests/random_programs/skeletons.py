@@ -26,15 +26,17 @@ STEPS = ("a = a * 3u + {n}u;", "b ^= a + {n}u;", "a = {n}u;", "b = a;", "{{ uint
 class Skeleton:
     """`tree` is the source; `buffers` and `spec` are what to run it with."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, features):
         self.random = random.Random(seed)
-        self.spec = {}
+        # wgpu forgets to fall through from a case that an empty one falls into.
+        self.endings = " break;", " digest++;" * features.portable
+        self.spec, self.forbidden = {}, set()
         words = [self.random.getrandbits(32) for _ in range(4 * INVOCATIONS)]
         self.buffers = [bytes(4), struct.pack(f"={len(words)}I", *words)]
         self.loops = 0
         self.leaves = []  # calls of the functions that make none
         self.calls = []  # that the function at hand may make
-        functions = [self.function(f"f{i}", may_call=i >= 2) for i in range(6)]
+        functions = [self.function(f"f{i}", may_call=i >= 1) for i in range(3)]
         calls = [statement(f"a = own.x >> 24; {call} digest = digest * 31u + a + b;")
                  for _, call in functions]
         self.tree = Node(HEADER + "$void main() {\nuint a, b = 1u;\n$own.w = digest;\n}\n",
@@ -75,7 +77,7 @@ class Skeleton:
 
     def switch(self, depth, exits):
         labels = self.random.sample(["case 0u", "case 1u", "case 2u", "default"], self.pick(1, 2, 3))
-        cases = [statement(f"{label}: {{\n$}}{self.pick('', ' break;')}",
+        cases = [statement(f"{label}: {{\n$}}{self.pick(*self.endings)}",
                            self.block(depth, [*exits, "break;"]))
                  for label in labels]
         return statement(f"switch ({self.pick('bits >> 9', 'bits >> 9', 'a', '1u')} & 3u) {{\n$}}",

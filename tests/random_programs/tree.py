@@ -4,7 +4,6 @@ Whatever keeps a program defined (a mask, a loop's counter, a function's last re
 node, and so goes only when the whole node does.
 """
 import math
-import re
 
 
 class Node:
@@ -19,8 +18,8 @@ class Node:
         self.sort, self.least, self.limit = sort, least, limit
 
     def __str__(self):
-        children = iter(self.children)
-        return re.sub(r"\$", lambda _: str(next(children)), self.template)
+        first, *rest = self.template.split("$")
+        return first + "".join([str(child) + text for child, text in zip(self.children, rest)])
 
     def branches(self):
         return [child for child in self.children if isinstance(child, Node)]
@@ -46,14 +45,14 @@ def joined(parts, separator=", "):
 
 
 def shrink(root, still_fails):
-    """Cuts `root` down for as long as `still_fails(text)`: statements first, since they take most along."""
+    """Cuts `root` down for as long as `still_fails()`: statements first, since they take most along."""
 
     def cut(node):
         before = node.template, node.children
         for smaller in [Node(node.least), *node.stand_ins(node)][:4]:
             if len(str(smaller)) < len(str(node)):
                 node.template, node.children = smaller.template, smaller.children
-                if still_fails(str(root)):
+                if still_fails():
                     return True
                 node.template, node.children = before
         return False

@@ -75,6 +75,7 @@ FLOAT = Scalar("float", "", "float", 32)
 OTHER_WIDTHS = [Scalar(f"{kind}{bits}_t", f"{kind[0]}{bits}", kind, bits)
                 for kind, widths in (("uint", (8, 16, 64)), ("int", (8, 16, 64)), ("float", (16, 64)))
                 for bits in widths]
+PAIR = Struct("Pair", (UINT, INT))
 
 
 def shaped(scalar, count):
@@ -88,3 +89,8 @@ def members(type_):
 
 def holds(whole, part):
     return whole == part or any(holds(inner, part) for inner in whole.parts)
+
+
+def is_large(type_):
+    """Whether it is too large to be worth constructing whole."""
+    return getattr(type_, "count", 0) > 4 or any(map(is_large, type_.parts))
