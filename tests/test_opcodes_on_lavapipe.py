@@ -70,7 +70,7 @@ def allowed_error(op, value, bits):
         return max(abs(value), 1) * max(2.0 ** -10, 16 * unit)
     if op["name"].startswith(COMPOUND):
         return max(abs(value), 16) * 8 * unit
-    is_inexact = op["name"].startswith(INEXACT) and op["name"] != "f2f16_rtz"
+    is_inexact = op["name"].startswith(INEXACT) and not op["name"].startswith("f2f16_rt")
     return abs(value) * 3 * (2.0 ** -10 if op["name"] == "fquantize2f16" else unit) if is_inexact else 0
 
 

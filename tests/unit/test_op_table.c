@@ -133,6 +133,17 @@ static void domains_end_where_spirv_says(void **state) {
         {"nclamp", 16, INSIDE, {0x7e00, 0x7e00, 0}},
         {"fpow", 16, POISON, {0, 0}},
         {"fpow", 16, INSIDE, {0, 0x3c00}},
+        {"fpow", 16, POISON, {0x3c00, 0x7c00}},
+        {"fpow", 16, POISON, {0x7c00, 0}},
+        {"fpow", 16, INSIDE, {0x4000, 0x7c00}},
+        {"ldexp", 16, INSIDE, {0x3bff, 16}}, // the greatest half
+        {"ldexp", 16, POISON, {0x3c00, 16}},
+        {"ldexp", 16, POISON, {0, 17}},
+        {"ldexp", 16, INSIDE, {0x7bff, (uint32_t)-14}},
+        {"ldexp", 16, POISON, {0x3c00, (uint32_t)-15}},
+        {"ldexp", 32, POISON, {0x7f800000, (uint32_t)-1}},
+        {"ldexp", 64, INSIDE, {0x3fefffffffffffff, 1024}},
+        {"ldexp", 64, POISON, {0xbff0000000000000, 1024}},
         {"fsqrt", 16, INSIDE, {0x8000}},
         {"frsq", 16, POISON, {0}},
     };
