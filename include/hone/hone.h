@@ -62,8 +62,33 @@ enum {
     HONE_STRIP_NONSEMANTIC = 1 << 3,     // remove NonSemantic instructions and reflection decorations
     HONE_TRIM_INTERFACE = 1 << 4,        // remove unused resources, inputs and capabilities
     HONE_FREEZE_SPEC_CONSTANTS = 1 << 5, // freeze the specialisation constants that are given no value too
-    HONE_SET_SPEC_DEFAULTS = 1 << 6      // the values given become defaults, and stay specialisable
+    HONE_SET_SPEC_DEFAULTS = 1 << 6,     // the values given become defaults, and stay specialisable
+
+    // Requests. Each is carried out at every level, or the call fails.
+    HONE_LEGALIZE_HLSL = 1 << 7,             // make what an HLSL front end emits legal for Vulkan
+    HONE_INLINE_ALL = 1 << 8,                // whatever it costs, but for functions marked DontInline
+    HONE_REMOVE_DONT_INLINE = 1 << 9,        // take that mark away first
+    HONE_FIX_INTERPOLATION = 1 << 10,        // InterpolateAt* of a loaded input takes the input itself
+    HONE_FIX_EXT_INST_OPCODES = 1 << 11,     // OpExtInstWithForwardRefsKHR just where it is needed
+    HONE_SPREAD_VOLATILE = 1 << 12,          // mark the built-ins that can change while a shader runs
+    HONE_RELAX_FLOAT_OPS = 1 << 13,          // mark 32-bit float operations RelaxedPrecision
+    HONE_RELAXED_TO_HALF = 1 << 14,          // do RelaxedPrecision float arithmetic in 16 bits
+    HONE_SPLIT_DESCRIPTOR_ARRAYS = 1 << 15,  // a variable and a binding for each element
+    HONE_SPLIT_DESCRIPTOR_STRUCTS = 1 << 16, // and for each member
+    HONE_TRIM_CAPABILITIES = 1 << 17,        // remove unused capabilities, and their extensions
+    HONE_TRIM_INPUTS = 1 << 18,              // remove unused inputs, and the unused ends of vertex arrays
+    HONE_CANONICALIZE_IDS = 1 << 19          // number ids so that modules compress well together
 };
+
+enum { HONE_MAX_LOCATIONS = 128 };
+
+// What a stage takes from the one before it. Each location has a bit for each of its four components; those
+// past the last count as read.
+typedef struct hone_stage_inputs {
+    uint8_t read[HONE_MAX_LOCATIONS];     // the stage before need not compute the others,
+    uint8_t declared[HONE_MAX_LOCATIONS]; // nor declare what is neither read nor declared
+    uint32_t built_ins; // 1 << BuiltIn for those of PointSize, ClipDistance and CullDistance that are needed
+} hone_stage_inputs;
 
 // These two have the layout of VkSpecializationMapEntry and VkSpecializationInfo.
 typedef struct hone_spec_entry {
@@ -97,10 +122,15 @@ typedef struct hone_options {
     // Called as each pass starts, and with NULL when the last has ended.
     void (*on_pass)(void *user, const char *pass);
     void *user;
+    const hone_stage_inputs *next_stage; // outputs that it never reads are removed
+    uint32_t named_passes;               // what runs at HONE_LEVEL_NONE; only hone_options_add_flag sets it
 } hone_options;
 
 #define HONE_OPTIONS_INIT                                                                                    \
-    { sizeof(hone_options), HONE_LEVEL_DEFAULT, 0, {NULL, NULL}, NULL, NULL, NULL, NULL, NULL, NULL, NULL }
+    {                                                                                                        \
+        sizeof(hone_options), HONE_LEVEL_DEFAULT, 0, {NULL, NULL}, NULL, NULL, NULL, NULL, NULL, NULL, NULL, \
+            NULL, 0                                                                                          \
+    }
 
 HONE_API const char *hone_version(void);
 
@@ -109,6 +139,15 @@ HONE_API hone_status hone_optimize(const void *spirv, size_t size, const hone_op
                                    hone_buffer *out, hone_message *message);
 
 HONE_API void hone_buffer_free(hone_buffer *buffer);
+
+// Adds what a flag of spirv-opt asks for, such as "-Os" or "--legalize-hlsl". To do no more than the flags
+// ask, start at HONE_LEVEL_NONE. A flag that hone refuses is HONE_ERROR_USAGE, with the reason.
+HONE_API hone_status hone_options_add_flag(hone_options *options, const char *flag, hone_message *message);
+
+// Finds the `next_stage` for the stage before this module's. Optimise the module first, and it will read
+// less.
+HONE_API hone_status hone_find_stage_inputs(const void *spirv, size_t size, const hone_options *options,
+                                            hone_stage_inputs *inputs, hone_message *message);
 
 // The same in steps. A module keeps the allocator that it was read with, and must not outlive its `rules`.
 HONE_API hone_status hone_module_read(const void *spirv, size_t size, const hone_options *options,

@@ -3,6 +3,7 @@
 #include "base/float_env.h"
 #include "ir/print.h"
 #include "opt/pipeline/pipeline.h"
+#include "opt/requests/requests.h"
 #include "opt/rules/user_rules.h"
 #include "spirv/spirv.h"
 
@@ -16,6 +17,7 @@ typedef struct Job {
     const hone_options *given_options;
     hone_options options;
     hone_buffer *out;
+    hone_stage_inputs *inputs;
     bool prints;
     bool lacks_destination; // the caller gave NULL for where the result goes
     hone_format format;
@@ -73,11 +75,15 @@ static void work(Failure *failure, void *context) {
     module_set_failure(m, failure);
     m->is_spoilt = true;
     Optimizer o = hn_optimizer(m, job->optimizes ? &job->options : NULL);
-    if (job->optimizes || !m->is_tidy)
+    if (job->optimizes && has_requests(&job->options))
+        hn_optimize_as_requested(&o);
+    else if (job->optimizes || !m->is_tidy)
         hn_optimize(&o);
     if (job->out && !job->prints)
         hn_legalize(&o);
     hn_finish_running(&o);
+    if (job->inputs)
+        hn_find_stage_inputs(m, job->inputs);
     if (job->out && job->prints) {
         print_module(m, job->format, job->out);
     } else if (job->out) {
@@ -98,7 +104,7 @@ static hone_status run(Job *job, hone_message *message) {
 
 // For a job that makes a module only for its own use.
 static hone_status run_and_free(Job *job, hone_message *message) {
-    job->lacks_destination = !job->out;
+    job->lacks_destination = !job->out && !job->inputs;
     hone_status status = run(job, message);
     hn_module_destroy(job->module);
     return status;
@@ -106,7 +112,8 @@ static hone_status run_and_free(Job *job, hone_message *message) {
 
 static bool may_copy_through(const hone_options *options) {
     uint32_t changes = HONE_STRIP_DEBUG | HONE_STRIP_NONSEMANTIC | HONE_TRIM_INTERFACE;
-    return !(options->flags & (HONE_STRICT | changes)) && !hn_asks_to_specialize(options) && !options->rules;
+    return !(options->flags & (HONE_STRICT | changes)) && !hn_asks_to_specialize(options) &&
+           !options->rules && !has_requests(options);
 }
 
 static void copy_through(Failure *failure, void *context) {
@@ -131,6 +138,13 @@ hone_status hone_optimize(const void *spirv, size_t size, const hone_options *op
     if (status != HONE_OK && message)
         *message = reason;
     return status == HONE_OK ? HONE_COPIED_THROUGH : status;
+}
+
+hone_status hone_find_stage_inputs(const void *spirv, size_t size, const hone_options *options,
+                                   hone_stage_inputs *inputs, hone_message *message) {
+    return run_and_free(
+        &(Job){.spirv = spirv, .size = size, .reads = true, .given_options = options, .inputs = inputs},
+        message);
 }
 
 void hone_buffer_free(hone_buffer *buffer) {

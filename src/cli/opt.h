@@ -30,7 +30,6 @@ typedef struct OptRequest {
     // What the flags said, before it is weighed up.
     bool has_level, has_spec, has_spec_defaults;
     const char *preserving_flag;
-    unsigned named_passes; // a set of the passes in spirv_opt_flags.c
 } OptRequest;
 
 // Returns false after a complaint. Either way the request must be freed.
@@ -42,7 +41,6 @@ void hn_join(char **list, char separator, const char *item);
 
 // Takes a flag that only spirv-opt has, given as "--name" or "--name=value".
 bool hn_take_spirv_opt_flag(OptRequest *request, const char *flag);
-void hn_disable_unnamed_passes(OptRequest *request);
 bool hn_check_target_env(const char *name);
 
 // `rules` stays NULL if the request names none. The caller frees it, even after a failure.

@@ -72,11 +72,8 @@ static const struct option flags[] = {
     {"strict-float", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRICT_FLOAT},
     {"strip-debug", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRIP_DEBUG},
     {"strip-nonsemantic", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRIP_NONSEMANTIC},
-    {"strip-reflect", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRIP_NONSEMANTIC},
     {"trim-interface", no_argument, NULL, FLAG_OF_LIBRARY | HONE_TRIM_INTERFACE},
     {"freeze-spec-const", no_argument, NULL, FLAG_OF_LIBRARY | HONE_FREEZE_SPEC_CONSTANTS},
-    // The writer always numbers ids densely; only a module that is copied through would not be.
-    {"compact-ids", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRICT},
     {0},
 };
 
@@ -226,10 +223,6 @@ static bool finish(OptRequest *request, bool as_spirv_opt) {
     }
     if (as_spirv_opt && !request->has_level)
         options->level = HONE_LEVEL_NONE;
-    if (options->level == HONE_LEVEL_NONE && request->named_passes) {
-        options->level = HONE_LEVEL_DEFAULT;
-        hn_disable_unnamed_passes(request);
-    }
     options->disabled_passes = request->disabled_passes;
     options->spec_text = request->spec_text;
     return true;

@@ -56,6 +56,7 @@ enum {
     FLAG_TRAILING = 1 << 16, // a declaration that follows the functions
     FLAG_IMPORTED = 1 << 17, // a function whose body is in another module
     FLAG_PLAIN = 1 << 18,    // a type whose values are ordinary ones: see type_is_plain
+    FLAG_MUST_EXPAND = 1 << 24, // a function to inline, or a loop to unroll, whatever that costs
 };
 
 // A scalar or vector type. `bits` is 0 for any other type. Booleans wider than a bit are unsigned integers.

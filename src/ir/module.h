@@ -92,6 +92,7 @@ struct hone_module {
     bool is_specialized;
     bool is_tidy;           // the passes have seen it since it was last read or built on; builders clear it
     bool trims_interface;   // the writer leaves out unused resources, inputs and capabilities
+    uint32_t requests;      // the options' flags that the reader or the writer has yet to honour
     uint32_t builder_count; // while it has any, its values may be out of scope
     bool is_spoilt;         // by a change that failed midway
 

@@ -3,7 +3,7 @@
 // leaves it out if it is disabled.
 //
 // The folders here depend on one another one way, in this order: analysis, values, rules, flow, memory,
-// lower, pipeline. Each of those that has passes lists them in a header named after it.
+// lower, requests, hlsl, pipeline. Each of those that has passes lists them in a header named after it.
 #ifndef HONE_OPT_PASS_H
 #define HONE_OPT_PASS_H
 

@@ -61,7 +61,7 @@ void hn_optimize(Optimizer *o) {
         hn_run_everywhere(o, &hn_specialize_pass);
     if (options->flags & (HONE_STRIP_DEBUG | HONE_STRIP_NONSEMANTIC))
         hn_run_everywhere(o, &hn_strip_pass);
-    if (m->functions.count > 1 && options->level != HONE_LEVEL_NONE)
+    if (m->functions.count > 1 && (options->level != HONE_LEVEL_NONE || o->disabled != EVERY_OPTION))
         hn_run_everywhere(o, &hn_splice_pass);
     for (uint32_t i = 0; i < m->functions.count; i++)
         optimize_function(o, m->functions.items[i]);

@@ -4,6 +4,8 @@
 
 #include "opt/pass.h"
 
+enum { REQUEST_FLAGS = HONE_CANONICALIZE_IDS * 2 - HONE_LEGALIZE_HLSL };
+
 // runner.c
 
 // `options` may be NULL, for an optimiser that does only what cannot be left out.
@@ -31,6 +33,15 @@ void hn_legalize(Optimizer *o);
 // Whether the reader may do part of that pass's work.
 bool hn_will_promote(const hone_options *options);
 bool hn_asks_to_specialize(const hone_options *options);
+
+// requests.c
+
+// In place of hn_optimize, for options that have requests.
+void hn_optimize_as_requested(Optimizer *o);
+
+static inline bool has_requests(const hone_options *options) {
+    return options->flags & REQUEST_FLAGS || options->next_stage;
+}
 
 extern const Pass hn_simplify_pass, hn_specialize_pass, hn_strip_pass;
 

@@ -42,7 +42,7 @@ Optimizer hn_optimizer(Module *m, const hone_options *options) {
         list += length + (list[length] == ',');
     }
     if (o.options->level == HONE_LEVEL_NONE)
-        o.disabled = EVERY_OPTION;
+        o.disabled |= EVERY_OPTION & ~o.options->named_passes;
     // A copy of a value, or a flag in the way of an exit, would make such a phi a real one.
     if (m->has_unwritable_phis)
         o.disabled |= OPTION_INLINE | OPTION_UNROLL;
