@@ -8,7 +8,7 @@ foreach(source ${unit_tests})
 endforeach()
 
 add_executable(guest guest/guest.c ${PROJECT_SOURCE_DIR}/src/cli/files.c)
-target_link_libraries(guest PRIVATE hone_static cmocka Threads::Threads)
+target_link_libraries(guest PRIVATE hone_static hone_platform cmocka)
 
 # The driver is not ours to sanitize, so the runner is built plainly.
 add_subdirectory(runner)

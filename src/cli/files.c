@@ -1,4 +1,3 @@
-#define _GNU_SOURCE
 #include "cli/files.h"
 
 #include <errno.h>
@@ -6,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "platform/files.h"
 
 // The largest is far above what the library accepts; it only stops an endless stream.
 enum { FIRST_READ = 64 << 10, LARGEST_FILE = 1 << 30 };
@@ -14,36 +14,12 @@ enum { FIRST_READ = 64 << 10, LARGEST_FILE = 1 << 30 };
 bool hn_complain(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    flockfile(stderr);
-    // On a terminal, a progress line may be in the way.
-    fputs(isatty(STDERR_FILENO) ? "\r\033[Khone: " : "hone: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+    char *text = hn_format_list(format, arguments);
     va_end(arguments);
+    // On a terminal, a progress line may be in the way. One call keeps the line whole among threads.
+    fprintf(stderr, "%shone: %s\n", hn_is_terminal(stderr) ? "\r\033[K" : "", text);
+    free(text);
     return false;
-}
-
-static _Noreturn void out_of_memory(void) {
-    hn_complain("out of memory");
-    _exit(EXIT_FAILURE);
-}
-
-void *hn_grow(void *memory, size_t size) {
-    void *moved = realloc(memory, size);
-    if (!moved)
-        out_of_memory();
-    return moved;
-}
-
-char *hn_format(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
-    va_end(arguments);
-    return text;
 }
 
 bool hn_is_stream(const char *path) {
@@ -73,11 +49,19 @@ static char *read_all(FILE *file, size_t *size) {
 }
 
 char *hn_read_file(const char *path, size_t *size) {
-    FILE *file = hn_is_stream(path) ? stdin : fopen(path, "rb");
+    FILE *file = hn_is_stream(path) ? stdin : hn_open_file(path, "r");
     char *bytes = file ? read_all(file, size) : NULL;
     if (!bytes)
         hn_complain("%s: cannot read: %s", hn_input_name(path), strerror(errno));
     if (file && file != stdin)
         fclose(file);
     return bytes;
+}
+
+bool hn_write_file(const char *path, const void *bytes, size_t size) {
+    // Opening /dev/stdout anew would lose what a file already holds, and fails on a socket.
+    if (hn_is_stream(path) || strcmp(path, "/dev/stdout") == 0)
+        return hn_write_standard_output(bytes, size) ||
+               hn_complain("standard output: cannot write: %s", strerror(errno));
+    return hn_replace_file(path, bytes, size) || hn_complain("%s: cannot write: %s", path, strerror(errno));
 }

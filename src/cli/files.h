@@ -3,19 +3,12 @@
 #ifndef HONE_CLI_FILES_H
 #define HONE_CLI_FILES_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "base/compiler.h"
+#include "platform/system.h"
 
 enum { EXIT_USAGE = 2 };
 
 // Prints "hone: " and a line to standard error, and returns false.
 bool hn_complain(const char *format, ...) PRINTF_LIKE(1);
-
-// As realloc and asprintf, but the program ends if there is no memory.
-void *hn_grow(void *memory, size_t size);
-char *hn_format(const char *format, ...) PRINTF_LIKE(1);
 
 bool hn_is_stream(const char *path);
 
@@ -25,7 +18,7 @@ const char *hn_input_name(const char *path);
 // The bytes with a NUL after them, for the caller to free; NULL on failure.
 char *hn_read_file(const char *path, size_t *size);
 
-// After an error or an interrupt, `path` holds either its old contents or all of the new (write_file.c).
+// After an error or an interrupt, `path` holds either its old contents or all of the new.
 bool hn_write_file(const char *path, const void *bytes, size_t size);
 
 #endif

@@ -1,53 +1,44 @@
 // Lists the work for a folder. All of it is listed before anything is written, so that no output is taken for
-// an input. Links give a file many names, so files are told apart by device and inode.
-#define _GNU_SOURCE
+// an input. Links give a file many names, so files are told apart by their ids.
 #include "cli/folders.h"
 
-#include <fts.h>
+#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/files.h"
-
-// All zeros for a file that is not there.
-typedef struct FileId {
-    dev_t device;
-    ino_t inode;
-} FileId;
-
-static FileId id_of(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 ? (FileId){status.st_dev, status.st_ino} : (FileId){0};
-}
+#include "platform/files.h"
 
 static int compare_ids(FileId a, FileId b) {
     if (a.device != b.device)
         return a.device < b.device ? -1 : 1;
-    return a.inode < b.inode ? -1 : a.inode > b.inode;
+    return a.number < b.number ? -1 : a.number > b.number;
 }
 
 bool hn_is_folder(const char *path) {
-    struct stat status;
-    return !hn_is_stream(path) && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return !hn_is_stream(path) && hn_file_info(path).kind == FILE_FOLDER;
 }
 
 void hn_make_parents(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, ACCESSPERMS);
-        *slash = '/';
+    for (char *at = path + 1; *at; at++) {
+        char separator = *at;
+        if (hn_is_separator(separator)) {
+            *at = '\0';
+            hn_make_folder(path);
+            *at = separator;
+        }
     }
 }
 
 static char *path_in(const char *folder, const char *file) {
     size_t length = strlen(folder);
-    return hn_format("%s%s%s", folder, length && folder[length - 1] == '/' ? "" : "/", file);
+    return hn_format("%s%s%s", folder, length && hn_is_separator(folder[length - 1]) ? "" : "/", file);
 }
 
 // Whether `path` is `folder` or is under it, once links are followed.
 static bool lies_in(const char *path, const char *folder) {
-    char *inner = realpath(path, NULL), *outer = realpath(folder, NULL);
+    char *inner = hn_real_path(path), *outer = hn_real_path(folder);
     size_t length = outer ? strlen(outer) : 0;
     bool is_inside =
         inner && outer && strncmp(inner, outer, length) == 0 && (inner[length] == '/' || !inner[length]);
@@ -56,15 +47,10 @@ static bool lies_in(const char *path, const char *folder) {
     return is_inside;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-static bool is_module(const FTSENT *entry) {
-    const char *suffix = strrchr(entry->fts_name, '.');
-    int kind = entry->fts_info;
-    return (kind == FTS_F || kind == FTS_NS || kind == FTS_SLNONE) && suffix &&
-           strcasecmp(suffix, ".spv") == 0;
+static bool names_a_module(const char *path) {
+    const char *suffix = strrchr(path, '.');
+    return suffix && tolower((unsigned char)suffix[1]) == 's' && tolower((unsigned char)suffix[2]) == 'p' &&
+           tolower((unsigned char)suffix[3]) == 'v' && !suffix[4];
 }
 
 static void add_pair(FilePairs *pairs, FilePair pair) {
@@ -73,25 +59,52 @@ static void add_pair(FilePairs *pairs, FilePair pair) {
     pairs->items[pairs->count++] = pair;
 }
 
-// Follows links, but not round a cycle, nor into the output folder unless that holds the input too.
-static void list_modules(FilePairs *pairs, const char *input, const char *output) {
-    bool avoids_output = hn_is_folder(output) && !lies_in(input, output);
-    char *root = hn_format("%s/.", input);
-    FTS *walk = fts_open((char *[]){root, NULL}, FTS_LOGICAL, by_name);
-    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
-            hn_complain("%s: cannot read: %s", entry->fts_path, strerror(entry->fts_errno));
-            pairs->failed++;
-        } else if (entry->fts_info == FTS_D && avoids_output && lies_in(entry->fts_path, output)) {
-            fts_set(walk, entry, FTS_SKIP);
-        } else if (is_module(entry) && !(avoids_output && lies_in(entry->fts_path, output))) {
-            const char *name = entry->fts_path + strlen(root) + 1;
-            add_pair(pairs, (FilePair){path_in(input, name), path_in(output, name)});
+// A folder that is being listed.
+typedef struct Level {
+    FilePair folder;
+    FileId id;
+    const struct Level *parent;
+    FilePairs entries;
+} Level;
+
+static void add_entry(void *context, const char *name) {
+    Level *level = context;
+    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        add_pair(&level->entries,
+                 (FilePair){path_in(level->folder.input, name), path_in(level->folder.output, name)});
+}
+
+static int by_input(const void *a, const void *b) {
+    return strcmp(((const FilePair *)a)->input, ((const FilePair *)b)->input);
+}
+
+// Follows links, but not round a cycle, nor into the folder `avoided` if there is one. A link that leads
+// nowhere is listed, and fails when it is read.
+static void list_modules(FilePairs *pairs, Level level, const char *avoided) {
+    for (const Level *outer = level.parent; outer; outer = outer->parent)
+        if (compare_ids(outer->id, level.id) == 0)
+            return;
+    if (!hn_list_folder(level.folder.input, add_entry, &level)) {
+        hn_complain("%s: cannot read: %s", level.folder.input, strerror(errno));
+        pairs->failed++;
+    }
+    if (level.entries.count)
+        qsort(level.entries.items, level.entries.count, sizeof *level.entries.items, by_input);
+    for (size_t i = 0; i < level.entries.count; i++) {
+        FilePair *entry = &level.entries.items[i];
+        FileInfo info = hn_file_info(entry->input);
+        bool is_wanted =
+            info.kind == FILE_FOLDER || (info.kind != FILE_SPECIAL && names_a_module(entry->input));
+        if (!is_wanted || (avoided && lies_in(entry->input, avoided)))
+            continue;
+        if (info.kind == FILE_FOLDER) {
+            list_modules(pairs, (Level){.folder = *entry, .id = info.id, .parent = &level}, avoided);
+        } else {
+            add_pair(pairs, *entry);
+            *entry = (FilePair){0};
         }
     }
-    if (walk)
-        fts_close(walk);
-    free(root);
+    hn_free_pairs(&level.entries);
 }
 
 // A pair's use of a file that is already there.
@@ -134,9 +147,9 @@ static void drop_clashing_pairs(FilePairs *pairs) {
     Use *uses = hn_grow(NULL, 2 * pairs->count * sizeof *uses);
     size_t count = 0, kept = 0;
     for (FilePair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
-        FileId input = id_of(pair->input), output = id_of(pair->output);
+        FileId input = hn_file_info(pair->input).id, output = hn_file_info(pair->output).id;
         uses[count++] = (Use){input, input, pair, false};
-        if (output.inode)
+        if (output.number)
             uses[count++] = (Use){output, input, pair, true};
     }
     qsort(uses, count, sizeof *uses, by_file);
@@ -156,12 +169,15 @@ static void drop_clashing_pairs(FilePairs *pairs) {
 }
 
 FilePairs hn_pair_modules(const char *input, const char *output) {
-    if (hn_is_stream(output) || (id_of(output).inode && !hn_is_folder(output))) {
+    FileKind output_kind = hn_file_info(output).kind;
+    if (hn_is_stream(output) || (output_kind != FILE_MISSING && output_kind != FILE_FOLDER)) {
         hn_complain("%s: the input is a folder, so the output must be one too", output);
         return (FilePairs){.failed = 1};
     }
     FilePairs pairs = {0};
-    list_modules(&pairs, input, output);
+    Level top = {.folder = {(char *)input, (char *)output}, .id = hn_file_info(input).id};
+    // The output folder is no part of the input, unless it holds the input too.
+    list_modules(&pairs, top, output_kind == FILE_FOLDER && !lies_in(input, output) ? output : NULL);
     if (pairs.count) {
         drop_clashing_pairs(&pairs);
     } else {

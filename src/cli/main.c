@@ -31,8 +31,7 @@ static void usage(FILE *out) {
 }
 
 static int run(int argc, char **argv) {
-    const char *slash = strrchr(argv[0], '/');
-    if (strcmp(slash ? slash + 1 : argv[0], "spirv-opt") == 0)
+    if (hn_is_program_named(argv[0], "spirv-opt"))
         return hn_spirv_opt_command(argc, argv);
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return hn_opt_command(argc, argv);
@@ -51,10 +50,14 @@ static int run(int argc, char **argv) {
     return 2;
 }
 
-int main(int argc, char **argv) {
+static int run_and_flush(int argc, char **argv) {
     int status = run(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     hn_complain("standard output: cannot write: %s", strerror(errno));
     return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+    return hn_run_program(run_and_flush, argc, argv);
 }

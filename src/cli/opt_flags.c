@@ -1,6 +1,5 @@
 // The command line of `hone opt`. Flags that mean the same to hone and to spirv-opt are here; those that
 // only spirv-opt has are in spirv_opt_flags.c.
-#define _GNU_SOURCE
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>

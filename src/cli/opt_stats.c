@@ -1,12 +1,10 @@
 // The figures of --stats. Times are the thread's CPU time, so they add up over the files of a folder.
-#define _GNU_SOURCE
-#include <byteswap.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "cli/opt.h"
 #include "generated/spirv.h"
+#include "platform/system.h"
 
 enum { HEADER_WORDS = 5 };
 
@@ -20,9 +18,7 @@ static struct Phase *phase_named(OptStats *stats, const char *name) {
 }
 
 void hn_stats_phase(OptStats *stats, const char *name) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    double now = (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    double now = hn_thread_seconds();
     if (stats->running)
         stats->running->seconds += now - stats->started;
     stats->running = name ? phase_named(stats, name) : NULL;
@@ -33,7 +29,9 @@ void hn_stats_measure(struct ModuleSize *total, const void *spirv, size_t size) 
     const uint32_t *words = spirv;
     total->bytes += size;
     for (size_t at = HEADER_WORDS, length = 1; length && at < size / sizeof *words; at += length) {
-        length = (words[0] == SpvMagicNumber ? words[at] : bswap_32(words[at])) >> SpvWordCountShift;
+        uint32_t word = words[at]; // in the other byte order, the count is its low two bytes, swapped
+        length =
+            words[0] == SpvMagicNumber ? word >> SpvWordCountShift : (word & 0xFF) << 8 | (word >> 8 & 0xFF);
         total->instructions++;
     }
 }

@@ -1,11 +1,7 @@
 // `hone prove`: reads rules, finds the solvers and the cache, and has every rule proved.
-#define _GNU_SOURCE
 #include <getopt.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/files.h"
@@ -13,6 +9,8 @@
 #include "cli/prove_report.h"
 #include "cli/rule_files.h"
 #include "lang/number.h"
+#include "platform/files.h"
+#include "platform/threads.h"
 
 enum { MOST_JOBS = 1024, DEFAULT_SECONDS = 10, MOST_SECONDS = 36000 };
 
@@ -51,16 +49,12 @@ static bool find_solvers(Tools *tools, Arena *arena) {
 }
 
 static const char *default_cache_path(Arena *arena) {
-    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    Text path = {.arena = arena};
-    if (caches && *caches)
-        text_puts(&path, caches);
-    else if (home)
-        hn_text_printf(&path, "%s/.cache", home);
-    else
+    char *folder = hn_cache_folder();
+    if (!folder)
         return NULL;
-    mkdir(text_string(&path), S_IRWXU);
-    text_puts(&path, "/hone-proofs");
+    Text path = {.arena = arena};
+    hn_text_printf(&path, "%s/hone-proofs", folder);
+    free(folder);
     return text_string(&path);
 }
 
@@ -94,16 +88,11 @@ static void prove(const OpSet *ops, void *context) {
     prover->tools.cache = open_cache(request, ops->arena);
     report->arena = ops->arena;
     report->rule_count = rules.rules.count;
-    report->shows_progress = isatty(STDERR_FILENO);
+    report->shows_progress = hn_is_terminal(stderr);
     Listener listener = hn_report_listener(report);
     hn_prove_all(prover, &rules, &listener);
     hn_cache_close(prover->tools.cache);
     hn_report_summary(report);
-}
-
-static unsigned processor_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
 }
 
 static bool parse_jobs(const char *text, unsigned *jobs) {
@@ -129,7 +118,7 @@ static int run(int argc, char **argv, char **op_files) {
                                             {"no-cache", no_argument, NULL, 'n'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    Request request = {.prover = {.tools.threads = processor_count(), .seconds = DEFAULT_SECONDS}};
+    Request request = {.prover = {.tools.threads = hn_processor_count(), .seconds = DEFAULT_SECONDS}};
     char **next_file = op_files;
     bool understood = true;
     for (int option; understood && (option = getopt_long(argc, argv, "j:t:vh", options, NULL)) != -1;) {

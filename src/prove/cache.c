@@ -1,37 +1,37 @@
 // The file is a log, a line an entry, and a later line beats an earlier one. Each is appended in one write,
 // so a run that is interrupted keeps what it found. A line that is cut short or of another version is
 // skipped.
-#define _GNU_SOURCE
 #include "prove/cache.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <pthread.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "platform/files.h"
+#include "platform/threads.h"
 
 #define MARK "hone-proof-"
 // Changes with the meaning of a digest, and with any fix to an encoding or a lemma.
 #define VERSION MARK "1"
 
-enum { MOST_INPUTS = 1024 };
-
-struct Cache {
-    pthread_mutex_t lock;
-    void *tree;
-    FILE *file;
-    struct Stored *newest;
-};
+// A line has a few fields beside its inputs, each of 16 digits and a space at most.
+enum { MOST_INPUTS = 1024, LONGEST_LINE = 17 * (MOST_INPUTS + 8), BUCKET_COUNT = 1 << 14 };
 
 typedef struct Stored {
     CacheEntry entry;
-    struct Stored *older;
+    struct Stored *older; // in its bucket
     uint64_t inputs[];
 } Stored;
 
-static int compare(const void *a, const void *b) {
-    return memcmp(&((const CacheEntry *)a)->key, &((const CacheEntry *)b)->key, sizeof(Digest));
+struct Cache {
+    Lock lock;
+    FILE *file;
+    Stored *buckets[BUCKET_COUNT];
+};
+
+static Stored **bucket_of(Cache *cache, Digest key) {
+    return &cache->buckets[key.low % BUCKET_COUNT];
 }
 
 // Without memory an entry is only forgotten.
@@ -39,14 +39,11 @@ static void remember(Cache *cache, const CacheEntry *entry) {
     Stored *stored = malloc(sizeof *stored + entry->input_count * sizeof *entry->inputs);
     if (!stored)
         return;
-    *stored = (Stored){*entry, cache->newest};
+    *stored = (Stored){*entry, *bucket_of(cache, entry->key)};
     stored->entry.inputs = stored->inputs;
     for (uint32_t i = 0; i < entry->input_count; i++)
         stored->inputs[i] = entry->inputs[i];
-    cache->newest = stored;
-    CacheEntry **slot = tsearch(&stored->entry, &cache->tree, compare);
-    if (slot)
-        *slot = &stored->entry;
+    *bucket_of(cache, entry->key) = stored;
 }
 
 // The version, then in hex the key, the finding, milliseconds and the inputs, then a full stop.
@@ -73,25 +70,23 @@ static void read_line(Cache *cache, char *line) {
 
 // False if the file is not a cache, so that a slip on the command line cannot spoil another file.
 static bool read_file(Cache *cache) {
-    char *line = NULL;
-    size_t size = 0;
+    char line[LONGEST_LINE];
     bool is_cache = true;
-    for (bool first = true; is_cache && getline(&line, &size, cache->file) > 0; first = false) {
+    for (bool first = true; is_cache && fgets(line, sizeof line, cache->file); first = false) {
         is_cache = !first || strncmp(line, MARK, strlen(MARK)) == 0;
         read_line(cache, line);
     }
-    free(line);
     return is_cache;
 }
 
 Cache *hn_cache_open(const char *path, const char **problem) {
     Cache *cache = calloc(1, sizeof *cache);
-    if (!cache || (path && !(cache->file = fopen(path, "a+e")))) {
+    if (!cache || (path && !(cache->file = hn_open_file(path, "a+")))) {
         *problem = strerror(errno);
         free(cache);
         return NULL;
     }
-    pthread_mutex_init(&cache->lock, NULL);
+    cache->lock = (Lock)LOCK_INIT;
     if (path && !read_file(cache)) {
         *problem = "not a cache of proofs";
         hn_cache_close(cache);
@@ -101,30 +96,29 @@ Cache *hn_cache_open(const char *path, const char **problem) {
 }
 
 void hn_cache_close(Cache *cache) {
-    for (Stored *stored = cache->newest; stored; stored = stored->older)
-        tdelete(&stored->entry, &cache->tree, compare);
-    while (cache->newest) {
-        Stored *older = cache->newest->older;
-        free(cache->newest);
-        cache->newest = older;
-    }
+    for (size_t i = 0; i < BUCKET_COUNT; i++)
+        for (Stored *stored = cache->buckets[i], *older; stored; stored = older) {
+            older = stored->older;
+            free(stored);
+        }
     if (cache->file)
         fclose(cache->file);
-    pthread_mutex_destroy(&cache->lock);
     free(cache);
 }
 
 bool hn_cache_find(Cache *cache, Digest key, CacheEntry *entry) {
-    pthread_mutex_lock(&cache->lock);
-    CacheEntry **slot = tfind(&(CacheEntry){.key = key}, &cache->tree, compare);
-    if (slot)
-        *entry = **slot;
-    pthread_mutex_unlock(&cache->lock);
-    return slot != NULL;
+    hn_lock(&cache->lock);
+    const Stored *stored = *bucket_of(cache, key);
+    while (stored && memcmp(&stored->entry.key, &key, sizeof key) != 0)
+        stored = stored->older;
+    if (stored)
+        *entry = stored->entry;
+    hn_unlock(&cache->lock);
+    return stored != NULL;
 }
 
 void hn_cache_add(Cache *cache, const CacheEntry *entry) {
-    pthread_mutex_lock(&cache->lock);
+    hn_lock(&cache->lock);
     remember(cache, entry);
     if (cache->file && entry->input_count <= MOST_INPUTS) {
         fprintf(cache->file, VERSION " %" PRIx64 " %" PRIx64 " %x %" PRIx64, entry->key.low, entry->key.high,
@@ -134,5 +128,5 @@ void hn_cache_add(Cache *cache, const CacheEntry *entry) {
         fputs(".\n", cache->file);
         fflush(cache->file);
     }
-    pthread_mutex_unlock(&cache->lock);
+    hn_unlock(&cache->lock);
 }

@@ -2,8 +2,7 @@
 // input, so samples are drawn from those as often as at random.
 #include "prove/search.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
+#include "platform/threads.h"
 
 enum { MOST_SEARCHED_BITS = 40, BATCHES_PER_CHUNK = 256 };
 
@@ -149,15 +148,16 @@ double hn_search_all_seconds(const Formula *formula, Ref goal) {
 typedef struct Sweep {
     Ref goal;
     uint64_t batch_count;
-    atomic_uint_fast64_t next_batch;
-    atomic_bool found;
+    Lock lock; // over the rest
+    uint64_t next_batch;
+    bool found;
     uint64_t *inputs;
 } Sweep;
 
 typedef struct Sweeper {
     Sweep *sweep;
     Batch batch;
-    pthread_t thread;
+    Thread thread;
 } Sweeper;
 
 static void count_from(const Batch *batch, uint64_t start) {
@@ -171,25 +171,38 @@ static void count_from(const Batch *batch, uint64_t start) {
     }
 }
 
-static void *sweep_chunks(void *context) {
+// Returns the chunk's first batch, or one past the last if there is nothing more to do.
+static uint64_t take_chunk(Sweep *sweep) {
+    hn_lock(&sweep->lock);
+    uint64_t first = sweep->found ? sweep->batch_count : sweep->next_batch;
+    sweep->next_batch += BATCHES_PER_CHUNK;
+    hn_unlock(&sweep->lock);
+    return first;
+}
+
+static void sweep_chunks(void *context) {
     const Sweeper *sweeper = context;
     Sweep *sweep = sweeper->sweep;
-    uint64_t first;
-    while (!sweep->found &&
-           (first = atomic_fetch_add(&sweep->next_batch, BATCHES_PER_CHUNK)) < sweep->batch_count)
+    for (uint64_t first; (first = take_chunk(sweep)) < sweep->batch_count;)
         for (uint64_t i = first; i < MIN(first + BATCHES_PER_CHUNK, sweep->batch_count); i++) {
             count_from(&sweeper->batch, i * LANES);
             hn_batch_run(&sweeper->batch);
             unsigned lane = first_true(sweeper->batch.lanes[sweep->goal]);
-            if (lane < LANES && !atomic_exchange(&sweep->found, true))
+            if (lane == LANES)
+                continue;
+            hn_lock(&sweep->lock);
+            if (!sweep->found)
                 hn_batch_read_inputs(&sweeper->batch, lane, sweep->inputs);
+            sweep->found = true;
+            hn_unlock(&sweep->lock);
+            return;
         }
-    return NULL;
 }
 
 bool hn_search_all(const Formula *formula, Ref goal, unsigned threads, uint64_t *inputs) {
     Batch batch = hn_batch(formula, &goal, 1);
     Sweep sweep = {.goal = goal,
+                   .lock = LOCK_INIT,
                    .batch_count = (uint64_t)1 << (MAX(input_bits(&batch), LANE_BITS) - LANE_BITS)};
     sweep.inputs = inputs;
     unsigned helper_count = sweep.batch_count > BATCHES_PER_CHUNK ? threads - 1 : 0, started = 0;
@@ -197,10 +210,10 @@ bool hn_search_all(const Formula *formula, Ref goal, unsigned threads, uint64_t 
     for (unsigned i = 0; i < helper_count; i++)
         helpers[i] = (Sweeper){.sweep = &sweep, .batch = hn_batch(formula, &goal, 1)};
     while (started < helper_count &&
-           pthread_create(&helpers[started].thread, NULL, sweep_chunks, &helpers[started]) == 0)
+           hn_thread_start(&helpers[started].thread, sweep_chunks, &helpers[started]))
         started++;
     sweep_chunks(&(Sweeper){.sweep = &sweep, .batch = batch});
     while (started)
-        pthread_join(helpers[--started].thread, NULL);
+        hn_thread_join(&helpers[--started].thread);
     return sweep.found;
 }

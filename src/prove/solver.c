@@ -1,29 +1,12 @@
-// The query goes in through a temporary file, so that neither side can block the other, and the reply comes
-// back through a pipe.
-#define _GNU_SOURCE
 #include "prove/solver.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { POLL_MILLISECONDS = 20, LONGEST_REPLY = 1 << 20 };
+#include "platform/child.h"
+#include "platform/system.h"
 
 const char *hn_solver_name(Solver solver) {
     return solver == SOLVER_Z3 ? "z3" : "cvc5";
-}
-
-static double seconds_on(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 // Ends a solver that hangs without working. The solver is told it too, in case hone is killed first.
@@ -31,7 +14,7 @@ static double wall_limit(double seconds) {
     return 30 + 60 * seconds;
 }
 
-static pid_t start(Solver solver, double seconds, int input, int output) {
+static ChildResult run_solver(Solver solver, const char *query, double seconds) {
     char limit[48];
     if (solver == SOLVER_Z3)
         snprintf(limit, sizeof limit, "-T:%.0f", wall_limit(seconds));
@@ -39,34 +22,10 @@ static pid_t start(Solver solver, double seconds, int input, int output) {
         snprintf(limit, sizeof limit, "--tlimit=%.0f", 1000 * wall_limit(seconds));
     char *z3[] = {"z3", "-smt2", "-in", "-memory:2048", limit, NULL};
     char *cvc5[] = {"cvc5", "--lang=smt2", "--fp-exp", "--no-incremental", limit, NULL};
-    char **arguments = solver == SOLVER_Z3 ? z3 : cvc5;
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    pid_t child;
-    int error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return error ? -1 : child;
-}
-
-static void collect(pid_t child, int output, double seconds, Text *reply) {
-    clockid_t processor;
-    if (clock_getcpuclockid(child, &processor) != 0)
-        processor = CLOCK_MONOTONIC;
-    double limit = seconds_on(processor) + seconds;
-    double deadline = seconds_on(CLOCK_MONOTONIC) + wall_limit(seconds);
-    while (seconds_on(processor) < limit && seconds_on(CLOCK_MONOTONIC) < deadline) {
-        if (poll(&(struct pollfd){.fd = output, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0)
-            continue;
-        char chunk[4096];
-        ssize_t length = read(output, chunk, sizeof chunk);
-        if (length <= 0 || reply->chars.count > LONGEST_REPLY)
-            return;
-        hn_text_append(reply, chunk, (size_t)length);
-    }
+    return hn_run_child(&(ChildRequest){.arguments = solver == SOLVER_Z3 ? z3 : cvc5,
+                                        .input = query,
+                                        .processor_limit = seconds,
+                                        .wall_limit = wall_limit(seconds)});
 }
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -82,38 +41,13 @@ static Answer answer_in(const char *reply) {
     return starts_with(reply, "(error") && !strstr(reply, "out of memory") ? ANSWER_ERROR : ANSWER_UNKNOWN;
 }
 
-static Answer ask_from_file(Solver solver, FILE *query, double *seconds, Text *reply) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        text_puts(reply, "cannot make a pipe");
-        return ANSWER_ERROR;
-    }
-    pid_t child = start(solver, *seconds, fileno(query), ends[1]);
-    close(ends[1]);
-    if (child < 0) {
-        text_puts(reply, "cannot be started");
-    } else {
-        collect(child, ends[0], *seconds, reply);
-        kill(child, SIGKILL);
-        struct rusage used = {0};
-        wait4(child, NULL, 0, &used);
-        *seconds = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                   (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1e-6;
-    }
-    close(ends[0]);
-    return child < 0 ? ANSWER_ERROR : answer_in(text_string(reply));
-}
-
 Answer hn_solver_ask(Solver solver, const char *query, double *seconds, Text *reply) {
-    Answer answer = ANSWER_ERROR;
-    FILE *file = tmpfile();
-    if (file && fputs(query, file) >= 0 && fseek(file, 0, SEEK_SET) == 0)
-        answer = ask_from_file(solver, file, seconds, reply);
-    else
-        text_puts(reply, "cannot write a temporary file");
-    if (file)
-        fclose(file);
-    return answer;
+    ChildResult result = run_solver(solver, query, *seconds);
+    bool ran = result.ending != CHILD_NOT_FOUND && result.ending != CHILD_NOT_STARTED;
+    text_puts(reply, ran ? result.output : result.summary);
+    free(result.output);
+    *seconds = result.processor_seconds;
+    return ran ? answer_in(text_string(reply)) : ANSWER_ERROR;
 }
 
 bool hn_solver_works(Solver solver, Arena *arena) {

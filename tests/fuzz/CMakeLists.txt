@@ -1,6 +1,6 @@
 foreach(name spirv ops rules)
   add_executable(fuzz_${name} ${name}.c)
-  target_link_libraries(fuzz_${name} PRIVATE hone_static)
+  target_link_libraries(fuzz_${name} PRIVATE hone_static hone_platform)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
 target_sources(fuzz_ops PRIVATE apply_rules.c ${PROJECT_SOURCE_DIR}/src/cli/files.c)

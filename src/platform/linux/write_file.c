@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/files.h"
+#include "platform/files.h"
 
 // Signals. Blocking them would not do, since another thread would take them.
 
@@ -179,12 +179,17 @@ static bool write_path(const char *path, const char *bytes, size_t size) {
     return done;
 }
 
-bool hn_write_file(const char *path, const void *bytes, size_t size) {
+static void prepare_to_write(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, catch_signals);
-    // Opening /dev/stdout anew would lose what a file already holds, and fails on a socket.
-    if (hn_is_stream(path) || strcmp(path, "/dev/stdout") == 0)
-        return write_and_close(dup(STDOUT_FILENO), bytes, size) ||
-               hn_complain("standard output: cannot write: %s", strerror(errno));
-    return write_path(path, bytes, size) || hn_complain("%s: cannot write: %s", path, strerror(errno));
+}
+
+bool hn_write_standard_output(const void *bytes, size_t size) {
+    prepare_to_write();
+    return write_and_close(dup(STDOUT_FILENO), bytes, size);
+}
+
+bool hn_replace_file(const char *path, const void *bytes, size_t size) {
+    prepare_to_write();
+    return write_path(path, bytes, size);
 }
