@@ -107,6 +107,14 @@ typedef struct hone_spec_info {
 typedef struct hone_module hone_module;
 typedef struct hone_rules hone_rules; // see <hone/rules.h>
 
+// Something that the optimiser could leave out: one run of a pass, or one rewrite by a rule.
+typedef struct hone_change {
+    const char *pass;
+    const char *function;    // what the pass runs on, if that is one function and it has a name; else NULL
+    const char *rule, *file; // NULL for a pass
+    unsigned line;
+} hone_change;
+
 // Start from HONE_OPTIONS_INIT. `size` lets later releases add fields; NULL options mean all defaults.
 typedef struct hone_options {
     size_t size;
@@ -124,12 +132,17 @@ typedef struct hone_options {
     void *user;
     const hone_stage_inputs *next_stage; // outputs that it never reads are removed
     uint32_t named_passes;               // what runs at HONE_LEVEL_NONE; only hone_options_add_flag sets it
+    const char *disabled_rules;          // one a line, each as "FILE:LINE" or as its text
+    // Asked before each change. If it returns 0 the change is left out, and the module is still right.
+    int (*on_change)(void *user, const hone_change *change);
+    // Called after each pass with the IR of each function that it ran on, as text.
+    void (*on_ir)(void *user, const char *pass, const char *text);
 } hone_options;
 
 #define HONE_OPTIONS_INIT                                                                                    \
     {                                                                                                        \
         sizeof(hone_options), HONE_LEVEL_DEFAULT, 0, {NULL, NULL}, NULL, NULL, NULL, NULL, NULL, NULL, NULL, \
-            NULL, 0                                                                                          \
+            NULL, 0, NULL, NULL, NULL                                                                        \
     }
 
 HONE_API const char *hone_version(void);

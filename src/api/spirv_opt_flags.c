@@ -64,7 +64,7 @@ static const struct {
     {"remove-unused-interface-variables ", "do this alone; --trim-interface does it and more"},
     {"flatten-decorations ", "expand decoration groups"},
     {"max-id-bound= ", "have a limit on ids other than SPIR-V's"},
-    {"print-all ", "have SPIR-V to print between its passes"},
+    {"print-all ", "print from its library"},
 };
 
 // `name` follows the dashes.

@@ -1,7 +1,6 @@
 // `hone opt`: a file goes through hone_optimize, and is written only if that succeeds.
 #include "cli/opt.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
@@ -10,15 +9,6 @@
 #include "cli/verify.h"
 #include "hone/rules.h"
 
-static void time_pass(void *stats, const char *pass) {
-    hn_stats_phase(stats, pass ? pass : "write");
-}
-
-void hn_trace_rewrite(void *stats, const char *file, unsigned line, const char *rule) {
-    (void)stats;
-    fprintf(stderr, "%s:%u: %s\n", file, line, rule);
-}
-
 void hn_optimize_file(const OptRequest *request, const char *input, const char *output, OptStats *stats) {
     size_t size;
     char *spirv = hn_read_file(input, &size);
@@ -26,10 +16,8 @@ void hn_optimize_file(const OptRequest *request, const char *input, const char *
         stats->failed++;
         return;
     }
-    hone_options options = request->options;
-    options.user = stats;
-    options.on_pass = request->stats ? time_pass : NULL;
-    options.on_rewrite = request->trace ? hn_trace_rewrite : NULL;
+    OptWatcher watcher = {.request = request, .stats = stats};
+    hone_options options = hn_watched_options(&watcher);
     hone_buffer result;
     hone_message message;
     hn_stats_phase(stats, "read");
@@ -38,6 +26,8 @@ void hn_optimize_file(const OptRequest *request, const char *input, const char *
 
     if (status != HONE_OK)
         hn_complain("%s: %s%s", hn_input_name(input), status < 0 ? "" : "warning: ", message.text);
+    else if (options.on_ir && !watcher.has_printed)
+        hn_complain("%s: warning: no pass that --print-after names has run", hn_input_name(input));
     bool differs = request->verifies && status == HONE_OK &&
                    hn_verify_output(hn_input_name(input), (Bytes){spirv, size},
                                     (Bytes){result.data, result.size}, &options) == OUTCOME_FAULT;

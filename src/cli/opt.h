@@ -1,6 +1,6 @@
 // The parts of `hone opt`: opt_flags.c and spirv_opt_flags.c make a request of the command line, opt.c
-// carries it out on one file and opt_folder.c on many; opt_rules.c loads rules, and opt_stats.c keeps
-// figures.
+// carries it out on one file and opt_folder.c on many; opt_rules.c loads rules, opt_stats.c keeps
+// figures, and opt_watch.c shows and limits what the optimiser does.
 #ifndef HONE_CLI_OPT_H
 #define HONE_CLI_OPT_H
 
@@ -25,6 +25,10 @@ typedef struct OptRequest {
     Strings ops_files, rules_files, targets, rule_options;
     unsigned jobs; // 0 is one for each core
     bool stats, trace, verifies;
+    char *disabled_rules;
+    Strings printed_passes; // may hold "all"
+    bool lists_changes, has_change_limit;
+    size_t change_limit;
     bool answered; // by --help or --version, so there is no more to do
 
     // What the flags said, before it is weighed up.
@@ -47,7 +51,7 @@ bool hn_check_target_env(const char *name);
 bool hn_load_opt_rules(const OptRequest *request, hone_rules **rules);
 
 // The on_rewrite of --trace.
-void hn_trace_rewrite(void *stats, const char *file, unsigned line, const char *rule);
+void hn_trace_rewrite(void *user, const char *file, unsigned line, const char *rule);
 
 enum { MOST_PHASES = 32 };
 
@@ -68,6 +72,19 @@ void hn_stats_phase(OptStats *stats, const char *name);
 void hn_stats_measure(struct ModuleSize *total, const void *spirv, size_t size);
 void hn_stats_add(OptStats *total, const OptStats *part);
 void hn_stats_print(const OptStats *stats, const char *title);
+
+// What the library's callbacks keep while one module is optimised.
+typedef struct OptWatcher {
+    const OptRequest *request;
+    OptStats *stats;
+    size_t change_count;
+    bool has_printed;
+} OptWatcher;
+
+// The request's options, with the callbacks that its flags ask for.
+hone_options hn_watched_options(OptWatcher *watcher);
+// One line, without its end, for the caller to free.
+char *hn_describe_change(const hone_change *change);
 
 // Both count what happened in `stats`.
 void hn_optimize_file(const OptRequest *request, const char *input, const char *output, OptStats *stats);

@@ -15,7 +15,7 @@ static const char help[] =
     "\n"
     "  -O, -Os, -O0          optimise (the default); for size; only read and write\n"
     "  --strict-float        make no rewrite that could change a float's bits\n"
-    "  --disable PASS        leave a pass out\n"
+    "  --disable PASS        leave a pass out; --disable-rule FILE:LINE, a rule\n"
     "  --spec ID=VALUE       freeze a specialisation constant, given by id or name\n"
     "  --freeze-spec-const   freeze the others too, at their defaults\n"
     "  --strip-debug         remove names, sources, lines and debug information\n"
@@ -25,7 +25,8 @@ static const char help[] =
     "  --rules FILE          apply these rules too; --ops FILE adds opcodes for them\n"
     "  --target NAME         lower for a target; --option NAME turns an option on\n"
     "  --verify              as hone verify: write nothing if the output differs\n"
-    "  --trace               show each rewrite by a rule\n"
+    "  --trace               show each rewrite by a rule; --print-after PASS, the IR\n"
+    "  --list-changes        number the changes; --stop-after N makes only so many\n"
     "  --stats               show sizes before and after, and the time of each pass\n"
     "  -j N                  work on N files at once (the default is one a core)\n"
     "\n"
@@ -43,6 +44,10 @@ enum {
     FLAG_TARGET,
     FLAG_OPTION,
     FLAG_TRACE,
+    FLAG_DISABLE_RULE,
+    FLAG_LIST_CHANGES,
+    FLAG_STOP_AFTER,
+    FLAG_PRINT_AFTER,
     FLAG_STATS,
     FLAG_VERIFY,
     FLAG_TARGET_ENV,
@@ -63,6 +68,11 @@ static const struct option flags[] = {
     {"target", required_argument, NULL, FLAG_TARGET},
     {"option", required_argument, NULL, FLAG_OPTION},
     {"trace", no_argument, NULL, FLAG_TRACE},
+    {"disable-rule", required_argument, NULL, FLAG_DISABLE_RULE},
+    {"list-changes", no_argument, NULL, FLAG_LIST_CHANGES},
+    {"stop-after", required_argument, NULL, FLAG_STOP_AFTER},
+    {"print-after", required_argument, NULL, FLAG_PRINT_AFTER},
+    {"print-all", no_argument, NULL, FLAG_PRINT_AFTER},
     {"stats", no_argument, NULL, FLAG_STATS},
     {"verify", no_argument, NULL, FLAG_VERIFY},
     {"time-report", no_argument, NULL, FLAG_STATS},
@@ -155,6 +165,14 @@ static bool take_jobs(OptRequest *request, const char *text) {
     return true;
 }
 
+static bool take_change_limit(OptRequest *request, const char *text) {
+    if (!*text || text[strspn(text, "0123456789")])
+        return hn_complain("--stop-after needs a number of changes, not '%s'", text);
+    request->has_change_limit = true;
+    request->change_limit = (size_t)strtoull(text, NULL, 10);
+    return true;
+}
+
 // spirv-opt writes ID:VALUE where the library reads ID=VALUE.
 static void take_spec_defaults(OptRequest *request, char *pairs) {
     for (char *colon = pairs; (colon = strchr(colon, ':'));)
@@ -187,6 +205,12 @@ static bool take_flag(OptRequest *request, int flag, const char *word) {
     case FLAG_TARGET: hn_strings_add(&request->targets, hn_format("%s", optarg)); break;
     case FLAG_OPTION: hn_strings_add(&request->rule_options, hn_format("%s", optarg)); break;
     case FLAG_TRACE: request->trace = true; break;
+    case FLAG_DISABLE_RULE: hn_join(&request->disabled_rules, '\n', optarg); break;
+    case FLAG_LIST_CHANGES: request->lists_changes = true; break;
+    case FLAG_STOP_AFTER: return take_change_limit(request, optarg);
+    case FLAG_PRINT_AFTER:
+        hn_strings_add(&request->printed_passes, hn_format("%s", optarg ? optarg : "all"));
+        break;
     case FLAG_VERIFY: request->verifies = true; break;
     case FLAG_STATS: request->stats = true; break;
     case FLAG_SPEC:
@@ -223,6 +247,7 @@ static bool finish(OptRequest *request, bool as_spirv_opt) {
     if (as_spirv_opt && !request->has_level)
         options->level = HONE_LEVEL_NONE;
     options->disabled_passes = request->disabled_passes;
+    options->disabled_rules = request->disabled_rules;
     options->spec_text = request->spec_text;
     return true;
 }
@@ -259,6 +284,8 @@ void hn_free_opt_request(OptRequest *request) {
     hn_strings_free(&request->rules_files);
     hn_strings_free(&request->targets);
     hn_strings_free(&request->rule_options);
+    hn_strings_free(&request->printed_passes);
     free(request->disabled_passes);
+    free(request->disabled_rules);
     free(request->spec_text);
 }

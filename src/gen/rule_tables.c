@@ -46,6 +46,7 @@ static void put_table(Generator *g, const RuleSet *set, const char *pass) {
     hn_text_printf(&g->out,
                    "\nconst MatchTable hn_%s_table = {\n    .root_count = %u,\n    .max_steps = %u,\n", pass,
                    arrays.roots.count, arrays.max_steps);
+    hn_text_printf(&g->out, "    .rule_count = %u,\n", arrays.rules.count);
     put_tree(&g->out, &arrays);
     put_rules(&g->out, &arrays);
     text_puts(&g->out, "};\n");

@@ -223,6 +223,10 @@ void hn_print_inst(Printer *p, Ref ref) {
         print_control(p, ref);
         return;
     }
+    if (inst->op == OP_LATCH) {
+        text_puts(p->out, "latch");
+        return;
+    }
     const Grammar *grammar =
         op_is_alu(inst->op) ? NULL : core_grammar(op_is_debug(inst->op) ? SpvOpExtInst : inst->op);
     if (!grammar || grammar->has_result) {
@@ -260,6 +264,11 @@ static void print_function(Printer *p, Ref function) {
         text_puts(p->out, "\n");
         depth += depth_change(op);
     }
+}
+
+void hn_print_function(Module *m, Ref function, Text *out) {
+    Printer p = {m, out, ARENA_NEW(&m->scratch, uint32_t, m->inst_count), 0};
+    print_function(&p, function);
 }
 
 static bool is_listed(const Printer *p, Ref ref) {

@@ -13,6 +13,8 @@ typedef struct Printer {
 } Printer;
 
 void hn_print_text(Module *m, Text *out);
+// One function, without the declarations that it mentions.
+void hn_print_function(Module *m, Ref function, Text *out);
 // Each function's control flow, for Graphviz.
 void hn_print_dot(Module *m, Text *out);
 

@@ -198,8 +198,8 @@ MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules, T
 }
 
 MatchTable hn_match_table(const MatchArrays *arrays) {
-    return (MatchTable){arrays->roots.count,    arrays->max_steps,    arrays->roots.items,
-                        arrays->tests.items,    arrays->edges.items,  arrays->candidates.items,
-                        arrays->rules.items,    arrays->terms.items,  arrays->operands.items,
-                        arrays->literals.items, arrays->strings.items};
+    return (MatchTable){arrays->roots.count,    arrays->max_steps,     arrays->roots.items,
+                        arrays->tests.items,    arrays->edges.items,   arrays->candidates.items,
+                        arrays->rules.items,    arrays->terms.items,   arrays->operands.items,
+                        arrays->literals.items, arrays->strings.items, arrays->rules.count};
 }

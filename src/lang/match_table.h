@@ -88,6 +88,7 @@ typedef struct MatchTable {
     const uint16_t *operands;
     const uint64_t *literals; // rows of their bits at 1, 8, 16, 32 and 64 bits
     const char *strings;
+    uint32_t rule_count;
 } MatchTable;
 
 // A table's arrays with their sizes.

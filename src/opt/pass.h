@@ -44,6 +44,7 @@ typedef struct Optimizer {
     const hone_options *options;
     unsigned disabled;     // Options
     CallGraph *calls;      // NULL if there is only one function
+    bool asks_user;        // through on_change, before each pass that could be left out
     bool has_long_vectors; // set for legalising
     size_t growth;         // how many instructions inlining and unrolling may still add
 } Optimizer;
@@ -75,6 +76,7 @@ struct Pass {
     Outcome (*on_function)(Optimizer *o, Ref function);
     void (*on_module)(Optimizer *o); // instead; it counts as changing every function
     Option option;
+    unsigned parts;            // of a pass with no option: the Options that it looks at itself
     const Pass *when_disabled; // does the part of its work that cannot be left out; may be NULL
     unsigned wants;            // if not 0, it has nothing to do unless the census has some of this
     unsigned needs, ensures, keeps;

@@ -185,7 +185,7 @@ static Outcome inline_calls(Optimizer *o, Ref function) {
 }
 
 // It builds the call graph even if inlining is disabled.
-const Pass hn_splice_pass = {.name = "inline", .on_module = splice};
+const Pass hn_splice_pass = {.name = "inline", .on_module = splice, .parts = OPTION_INLINE};
 
 const Pass hn_inline_pass = {.name = "inline", .on_function = inline_calls, .option = OPTION_INLINE};
 

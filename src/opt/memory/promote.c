@@ -318,6 +318,7 @@ static Outcome promote(Optimizer *o, Ref function) {
 const Pass hn_promote_temporaries_pass = {
     .name = "promote",
     .on_function = promote,
+    .parts = OPTION_PROMOTE | OPTION_SPLIT | OPTION_MEMORY,
     .ensures = HAS_NO_TEMPORARIES,
     .keeps = HAS_NATIVE_OPS,
 };

@@ -35,11 +35,13 @@ static void optimize_function(Optimizer *o, Ref function) {
 // What is lowered leaves dead code, which has to go at every level.
 static void prune_anyway(Optimizer *o, Ref function) {
     o->disabled &= ~(unsigned)OPTION_PRUNE;
+    o->asks_user = false;
     hn_run(o, &hn_prune_pass, function);
 }
 
 bool hn_will_promote(const hone_options *options) {
-    return options->level != HONE_LEVEL_NONE && !options->disabled_passes;
+    return options->level != HONE_LEVEL_NONE && !options->disabled_passes &&
+           (!options->on_change || options->on_change(options->user, &(hone_change){.pass = "promote"}));
 }
 
 bool hn_asks_to_specialize(const hone_options *options) {

@@ -30,7 +30,7 @@ void hn_scalarize_module(Module *m);
 // After this the module is fit only to be written.
 void hn_legalize(Optimizer *o);
 
-// Whether the reader may do part of that pass's work.
+// Whether the reader may do part of that pass's work. That is a change, so the user is asked.
 bool hn_will_promote(const hone_options *options);
 bool hn_asks_to_specialize(const hone_options *options);
 

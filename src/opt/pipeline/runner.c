@@ -1,8 +1,11 @@
 // Runs a pass: see opt/pass.h. Each function carries the set of properties that are known to hold of it, and
 // this is the only place that changes that set.
 #include "base/text.h"
+#include "ir/annotations.h"
+#include "ir/print.h"
 #include "opt/flow/flow.h"
 #include "opt/pipeline/pipeline.h"
+#include "opt/rules/rewrite.h"
 
 enum {
     // Inlining and unrolling together may add this many instructions, and so many for each that was read.
@@ -41,6 +44,9 @@ Optimizer hn_optimizer(Module *m, const hone_options *options) {
         o.disabled |= option_named(m, list, length);
         list += length + (list[length] == ',');
     }
+    if (o.options->disabled_rules)
+        hn_check_disabled_rules(m, o.options);
+    o.asks_user = o.options->on_change != NULL;
     if (o.options->level == HONE_LEVEL_NONE)
         o.disabled |= EVERY_OPTION & ~o.options->named_passes;
     // A copy of a value, or a flag in the way of an exit, would make such a phi a real one.
@@ -58,7 +64,23 @@ void hn_finish_running(const Optimizer *o) {
     announce(o, NULL);
 }
 
-static void record(Module *m, const Pass *pass, Ref function, Outcome outcome) {
+// The Options that the user turns off for this one run of the pass.
+static NOINLINE unsigned ask_user(const Optimizer *o, const Pass *pass, Ref function) {
+    unsigned at_stake = (pass->option | pass->parts) & ~o->disabled;
+    hone_change change = {.pass = pass->name, .function = function ? hn_find_name(o->m, function) : NULL};
+    return at_stake && !o->options->on_change(o->options->user, &change) ? at_stake : 0;
+}
+
+static NOINLINE void show_ir(const Optimizer *o, const Pass *pass, Ref function) {
+    Text text = {.arena = &o->m->scratch};
+    hn_print_function(o->m, function, &text);
+    o->options->on_ir(o->options->user, pass->name, text_string(&text));
+}
+
+static void record(const Optimizer *o, const Pass *pass, Ref function, Outcome outcome) {
+    Module *m = o->m;
+    if (o->options->on_ir)
+        show_ir(o, pass, function);
     uint32_t *properties = &ir_literals(m, function)[FUNCTION_PROPERTIES];
     *properties = (outcome == UNCHANGED ? *properties : *properties & pass->keeps) | pass->ensures;
 #ifndef NDEBUG
@@ -82,21 +104,29 @@ bool hn_run(Optimizer *o, const Pass *pass, Ref function) {
         ir_literals(m, function)[FUNCTION_PROPERTIES] |= pass->ensures;
         return false;
     }
+    unsigned declined = o->asks_user ? ask_user(o, pass, function) : 0;
+    if (declined & pass->option)
+        return pass->when_disabled && hn_run(o, pass->when_disabled, function);
     announce(o, pass->name);
+    o->disabled |= declined;
     Outcome outcome = pass->on_function(o, function);
-    record(m, pass, function, outcome);
+    o->disabled &= ~declined;
+    record(o, pass, function, outcome);
     return outcome == UNSETTLED;
 }
 
 void hn_run_everywhere(Optimizer *o, const Pass *pass) {
     Module *m = o->m;
     if (pass->on_module) {
+        unsigned declined = o->asks_user ? ask_user(o, pass, NO_REF) : 0;
         announce(o, pass->name);
+        o->disabled |= declined;
         pass->on_module(o);
+        o->disabled &= ~declined;
     }
     for (uint32_t i = 0; i < m->functions.count; i++) {
         if (pass->on_module)
-            record(m, pass, m->functions.items[i], CHANGED);
+            record(o, pass, m->functions.items[i], CHANGED);
         else
             hn_run(o, pass, m->functions.items[i]);
     }

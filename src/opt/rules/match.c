@@ -265,8 +265,11 @@ static NOINLINE bool try_candidates(Matcher *matcher, const MatchTable *table, c
             continue;
         for (unsigned order = ORDER_AS_WRITTEN; order <= ORDER_SWAPPED; order++) {
             matcher->swapped[0] = order == ORDER_SWAPPED;
-            if ((*candidate & order) && match_from(matcher, 1))
+            if (!(*candidate & order) || !match_from(matcher, 1))
+                continue;
+            if (!matcher->user_say || hn_user_permits_rule(matcher))
                 return true;
+            break;
         }
     }
     return false;
@@ -276,6 +279,7 @@ static NOINLINE bool try_candidates(Matcher *matcher, const MatchTable *table, c
 void hn_matcher_start(Matcher *matcher, Module *m, Purpose purpose, uint32_t max_steps) {
     matcher->m = m;
     matcher->purpose = purpose;
+    matcher->user_say = NULL;
     matcher->attempt = 0;
     matcher->step_attempts = ARENA_NEW(&m->scratch, uint64_t, max_steps);
     matcher->step_values = ARENA_RAW(&m->scratch, StepValue, max_steps);

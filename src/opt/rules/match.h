@@ -23,6 +23,7 @@ typedef struct Matcher {
     Module *m;
     Purpose purpose;
     const MatchTable *table;
+    const hone_options *user_say; // NULL unless they disable rules or ask to hear of changes
 
     // The rule in hand.
     const MatchRule *rule;
@@ -52,6 +53,7 @@ bool hn_match(Matcher *matcher, const MatchTable *table, Ref root);
 // Of the rule in hand, once its pattern has matched.
 bool hn_guards_hold(Matcher *matcher);
 bool hn_replacement_is_allowed(Matcher *matcher);
+bool hn_user_permits_rule(const Matcher *matcher);
 // Puts the new instructions before the root, and returns a value of its type.
 Ref hn_build_replacement(Matcher *matcher);
 

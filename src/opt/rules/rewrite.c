@@ -45,6 +45,8 @@ static Rewriter *new_rewriter(Module *m, Purpose purpose, const MatchTable *user
     rewriter->chain.first_made = UINT32_MAX;
     hn_matcher_start(&rewriter->matcher, m, purpose,
                      MAX(user ? user->max_steps : 0, builtin ? builtin->max_steps : 0));
+    if (options && (options->disabled_rules || options->on_change))
+        rewriter->matcher.user_say = options;
     return rewriter;
 }
 

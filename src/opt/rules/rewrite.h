@@ -22,4 +22,7 @@ void hn_lower_for_target(Module *m, Ref function, const hone_options *options);
 // Runs the pass `spirv`, after which each ALU instruction has a native form that keeps its meaning.
 void hn_lower_for_spirv(Module *m, Ref function);
 
+// Fails if a line of options->disabled_rules, which is not NULL, names no rule.
+void hn_check_disabled_rules(const Module *m, const hone_options *options);
+
 #endif
