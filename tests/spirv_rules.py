@@ -3,6 +3,7 @@
 This reads spirv-dis's text, and shares nothing with hone. Each rule yields the instructions that break it. An
 output is held only to the rules that its input keeps, since hone does not mend what it is given.
 """
+import functools
 import math
 import re
 import struct
@@ -214,17 +215,23 @@ def outputs(module):
 
 def spread_precision(before, after):
     """The relaxed instructions that feed an output which nothing relaxed fed before."""
-    if not any("RelaxedPrecision" in each for each in after.decorations.values()):
-        return []
     old_flow, new_flow, old_outputs = Flow(before, choices=True), Flow(after, choices=False), outputs(before)
     found = [new_flow.relaxed_source(variable) for place, variable in outputs(after).items()
              if place in old_outputs and not old_flow.relaxed_source(old_outputs[place])]
     return list(filter(None, found))
 
 
+@functools.lru_cache(maxsize=2)
+def read(binary):
+    return Module(binary)
+
+
 def broken(before, after):
-    """A (rule, instruction) for each rule that the Module `after` breaks and `before` keeps."""
+    """A (rule, instruction) for each rule that the binary `after` breaks and `before` keeps."""
+    output = read(after)
     found = [(rule.__doc__, first.text) for rule in RULES
-             if (first := next(rule(after), None)) and not any(rule(before))]
-    spread = "RelaxedPrecision has spread to an output that had full precision."
-    return found + [(spread, first.text) for first in spread_precision(before, after)[:1]]
+             if (first := next(rule(output), None)) and not any(rule(read(before)))]
+    if any("RelaxedPrecision" in each for each in output.decorations.values()):
+        spread = "RelaxedPrecision has spread to an output that had full precision."
+        found += [(spread, first.text) for first in spread_precision(read(before), output)[:1]]
+    return found

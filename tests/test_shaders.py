@@ -25,12 +25,12 @@ class Shaders(unittest.TestCase):
                          case.expect, "before hone")
         through = list(filter(routes.is_available, case.through))
         translated = {route: routes.follow(route, module, case.job(before)) for route in through}
-        original, listings = spirv_rules.Module(module), {}
+        listings = {}
         for flags, checks in case.checks.items():
             output = support.optimize(module, "--strict", *shlex.split(flags))
             if output not in listings:
                 support.validate(output, case.target)
-                self.assertEqual(spirv_rules.broken(original, spirv_rules.Module(output)), [], flags)
+                self.assertEqual(spirv_rules.broken(module, output), [], flags)
                 listings[output] = listing(output)
                 for route, buffers in translated.items():
                     self.assertEqual(routes.follow(route, output, case.job(before)), buffers,

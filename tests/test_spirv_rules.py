@@ -63,7 +63,7 @@ EDITS = [("Levels %int %late", "Levels %int %early", "outside the block"),
 
 
 def assembled(text):
-    return spirv_rules.Module(support.compile_text(text, "spvasm"))
+    return support.compile_text(text, "spvasm")
 
 
 class Rules(unittest.TestCase):

@@ -99,10 +99,9 @@ class Trial:
 
     def inspect(self, module, output):
         """What is wrong with the output that can be seen without running it, or None."""
-        before, after = spirv_rules.Module(module), spirv_rules.Module(output)
-        for rule, instruction in spirv_rules.broken(before, after):
+        for rule, instruction in spirv_rules.broken(module, output):
             return Fault(rule, instruction)
-        for number in self.program.forbidden & after.floats():
+        for number in self.program.forbidden & spirv_rules.read(output).floats():
             return Fault("a fold ignores the float mode or the precision", f"the constant {number!r}")
         return None
 

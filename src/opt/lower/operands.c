@@ -137,8 +137,10 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
     Loop loop;
     loop_take_notes(&loop, m);
     bool has_replaced = false;
+    unsigned seen_flags = 0;
     for (Ref ref = first_arm(m, function); ref; ref = ir_next(m, ref)) {
         Inst *inst = ir_at(m, ref);
+        seen_flags |= inst->flags;
         if (has_replaced)
             ir_resolve_args(m, inst);
         if (op_is_alu(inst->op)) {
@@ -171,6 +173,8 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
         else if (ir_op(m, ref) == SpvOpCompositeConstruct)
             splat_to_shuffle(m, ref);
     }
+    if (seen_flags & FLAG_RELAXED)
+        hn_copy_escaping_phis(m, function);
     if (m->has_debug_info)
         hn_legalize_debug(m, function);
     return CHANGED;
