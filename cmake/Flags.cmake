@@ -48,7 +48,7 @@ function(hone_keep_small)
   if(NOT takes_gcc_flags)
     return()
   endif()
-  set(rarely_run "/(lang/(op|rule|match_|lexer)|ir/print|api/(builder_[fim]|rules))[^/]*$"
+  set(rarely_run "/(lang/(op|rule|match_|lexer)|ir/print|api/(builder/|rules))[^/]*$"
                  "/opt/(requests|hlsl)/" "/(requests|spirv_opt_flags|canonical_ids)\\.c$"
                  "/(sniff|write_trim|scalarize|widen_booleans)\\.c$")
   list(JOIN rarely_run "|" rarely_run)

@@ -12,6 +12,7 @@ target_link_libraries(guest PRIVATE hone_static hone_platform cmocka)
 
 # The driver is not ours to sanitize, so the runner is built plainly.
 add_subdirectory(runner)
+add_subdirectory(random_builds)
 
 # Each test_*.py is a unittest driver. Debian's Python is the one that sees Debian's Sphinx.
 find_program(HONE_PYTHON python3 HINTS /usr/bin REQUIRED)

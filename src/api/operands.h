@@ -1,56 +1,36 @@
-// Names for the positions of the operands and literals that the public API reads.
+// What the files of the public API share to look at a caller's instructions, and names for the operands that
+// only they read.
 #ifndef HONE_API_OPERANDS_H
 #define HONE_API_OPERANDS_H
 
 #include "ir/control.h"
-
-// OpTypeImage's literals.
-enum { IMAGE_DIM, IMAGE_DEPTH, IMAGE_ARRAYED, IMAGE_MULTISAMPLED, IMAGE_USE, IMAGE_FORMAT };
-enum { USE_SAMPLED = 1, USE_STORAGE = 2 };
-
-enum { ENTRY_FIRST_VARIABLE = 1 };
+#include "ir/interface.h"
 
 // Whether `ref` names an instruction at all. Any number may come from a caller.
 static inline bool is_instruction(const Module *m, Ref ref) {
     return m && ref != NO_REF && ref < m->inst_count;
 }
 
-// Of an OpEntryPoint or an execution mode.
-static inline Ref entry_function(const Module *m, Ref entry) {
-    return ir_arg(m, entry, 0);
+// An OpTypeImage, and the one of an OpTypeSampledImage.
+OPERAND(image_texel_type, IMAGE_TEXEL_TYPE, 0);
+enum { IMAGE_DIM, IMAGE_DEPTH, IMAGE_ARRAYED, IMAGE_MULTISAMPLED, IMAGE_USE, IMAGE_FORMAT };
+enum { USE_SAMPLED = 1, USE_STORAGE = 2 };
+OPERAND(combined_image_type, COMBINED_IMAGE_TYPE, 0);
+
+// A mode's own operands follow its function, if they are constants, or else its kind.
+enum { MODE_CONSTANTS = MODE_FUNCTION + 1, MODE_NUMBERS = MODE_KIND + 1 };
+
+static inline bool op_is_mode(unsigned op) {
+    return op == SpvOpExecutionMode || op == SpvOpExecutionModeId;
 }
 
-static inline uint32_t entry_model(const Module *m, Ref entry) {
-    return ir_literals(m, entry)[0];
-}
-
-static inline const char *entry_name(const Module *m, Ref entry) {
-    return (const char *)(ir_literals(m, entry) + 1);
-}
-
-static inline uint32_t mode_number(const Module *m, Ref mode) {
-    return ir_literals(m, mode)[0];
-}
-
-static inline uint32_t *mode_literals(const Module *m, Ref mode) {
-    return ir_literals(m, mode) + 1;
-}
-
-static inline const Ref *mode_constants(const Module *m, Ref mode) {
-    return ir_at(m, mode)->args + 1;
-}
-
-static inline Ref array_length_id(const Module *m, Ref array) {
-    return ir_arg(m, array, 1);
-}
-
-static inline Ref image_sampled_type(const Module *m, Ref image) {
-    return ir_arg(m, image, 0);
+static inline uint32_t *mode_numbers(const Inst *mode) {
+    return inst_literals(mode) + MODE_NUMBERS;
 }
 
 // The OpTypeImage of an OpTypeSampledImage, or else the type itself.
 static inline Ref type_without_sampler(const Module *m, Ref type) {
-    return ir_op(m, type) == SpvOpTypeSampledImage ? ir_arg(m, type, 0) : type;
+    return ir_op(m, type) == SpvOpTypeSampledImage ? combined_image_type(ir_at(m, type)) : type;
 }
 
 static inline bool type_is_array(const Module *m, Ref type) {

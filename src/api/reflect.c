@@ -18,15 +18,8 @@ enum {
     DESCRIPTOR_ACCELERATION_STRUCTURE = 1000150000,
 };
 
-enum { WHOLE = -1 }; // for hone_decoration: not a member
-
 static bool is_instruction_of(const Module *m, Ref ref, unsigned op) {
     return is_instruction(m, ref) && ir_op(m, ref) == op;
-}
-
-static uint32_t decoration_or(const Module *m, Ref target, int member, uint32_t decoration, uint32_t absent) {
-    const uint32_t *found = hone_decoration(m, target, member, decoration);
-    return found ? *found : absent;
 }
 
 // Lists
@@ -63,12 +56,12 @@ static bool is_listed(const Listing *listing, Ref ref) {
     switch (listing->wanted) {
     case HONE_LIST_ENTRY_POINTS: return op == SpvOpEntryPoint;
     case HONE_LIST_MODES:
-        return (op == SpvOpExecutionMode || op == SpvOpExecutionModeId) &&
-               (!listing->entry || entry_function(m, ref) == entry_function(m, listing->entry));
+        return op_is_mode(op) && (!listing->entry || mode_function(ir_at(m, ref)) ==
+                                                         entry_point_function(ir_at(m, listing->entry)));
     case HONE_LIST_VARIABLES: return op == SpvOpVariable;
     case HONE_LIST_SPEC_CONSTANTS:
         return op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstant &&
-               hone_decoration(m, ref, WHOLE, SpvDecorationSpecId);
+               ir_is_decorated(m, ref, SpvDecorationSpecId);
     case HONE_LIST_CAPABILITIES: return op == SpvOpCapability;
     default: return op == SpvOpExtension;
     }
@@ -112,7 +105,7 @@ hone_status hone_list(const hone_module *module, hone_listing listing, hone_valu
 // An integer constant, or the default of one that can be specialised; otherwise 0.
 static uint32_t default_number(const Module *m, Ref constant) {
     bool has_number = ir_op(m, constant) == SpvOpConstant || ir_op(m, constant) == SpvOpSpecConstant;
-    return has_number ? *ir_literals(m, constant) : 0;
+    return has_number ? constant_low_word(ir_at(m, constant)) : 0;
 }
 
 // A WorkgroupSize constant overrides any mode.
@@ -120,19 +113,16 @@ static void find_workgroup_size(const Module *m, Ref function, uint32_t size[3])
     for (uint32_t i = 0; i < m->globals.count; i++) {
         Ref ref = m->globals.items[i];
         const Inst *inst = ir_at(m, ref);
-        bool is_mode = (inst->op == SpvOpExecutionMode || inst->op == SpvOpExecutionModeId) &&
-                       entry_function(m, ref) == function;
-        bool is_constant =
-            (inst->op == SpvOpConstantComposite || inst->op == SpvOpSpecConstantComposite) &&
-            inst->arg_count == 3 &&
-            decoration_or(m, ref, WHOLE, SpvDecorationBuiltIn, HONE_NONE) == SpvBuiltInWorkgroupSize;
+        bool is_mode = op_is_mode(inst->op) && mode_function(inst) == function;
+        bool is_constant = (inst->op == SpvOpConstantComposite || inst->op == SpvOpSpecConstantComposite) &&
+                           inst->arg_count == 3 && is_workgroup_size(m, ref);
         for (unsigned axis = 0; axis < 3; axis++) {
             if (is_constant)
                 size[axis] = default_number(m, inst->args[axis]);
-            else if (is_mode && mode_number(m, ref) == SpvExecutionModeLocalSize)
-                size[axis] = mode_literals(m, ref)[axis];
-            else if (is_mode && mode_number(m, ref) == SpvExecutionModeLocalSizeId)
-                size[axis] = default_number(m, mode_constants(m, ref)[axis]);
+            else if (is_mode && mode_kind(inst) == SpvExecutionModeLocalSize)
+                size[axis] = mode_numbers(inst)[axis];
+            else if (is_mode && mode_kind(inst) == SpvExecutionModeLocalSizeId)
+                size[axis] = default_number(m, inst->args[MODE_CONSTANTS + axis]);
         }
         if (is_constant)
             return;
@@ -142,10 +132,10 @@ static void find_workgroup_size(const Module *m, Ref function, uint32_t size[3])
 hone_entry_info hone_entry_info_of(const hone_module *module, hone_value entry) {
     if (!is_instruction_of(module, entry, SpvOpEntryPoint))
         return (hone_entry_info){0};
-    hone_entry_info info = {.name = entry_name(module, entry),
-                            .stage = (hone_stage)entry_model(module, entry),
-                            .function = entry_function(module, entry)};
-    switch (entry_model(module, entry)) {
+    hone_entry_info info = {.name = entry_point_name(ir_at(module, entry)),
+                            .stage = (hone_stage)entry_point_model(ir_at(module, entry)),
+                            .function = entry_point_function(ir_at(module, entry))};
+    switch (entry_point_model(ir_at(module, entry))) {
     case SpvExecutionModelGLCompute:
     case SpvExecutionModelTaskNV:
     case SpvExecutionModelMeshNV:
@@ -173,8 +163,8 @@ static uint32_t descriptor_type_of(const Module *m, hone_storage storage, Ref ty
     if (storage == HONE_STORAGE_BUFFER)
         return DESCRIPTOR_STORAGE_BUFFER;
     if (storage == HONE_STORAGE_UNIFORM)
-        return hone_decoration(m, type, WHOLE, SpvDecorationBufferBlock) ? DESCRIPTOR_STORAGE_BUFFER
-                                                                         : DESCRIPTOR_UNIFORM_BUFFER;
+        return ir_is_decorated(m, type, SpvDecorationBufferBlock) ? DESCRIPTOR_STORAGE_BUFFER
+                                                                  : DESCRIPTOR_UNIFORM_BUFFER;
     hone_type_info info = hone_type_info_of(m, storage == HONE_STORAGE_UNIFORM_CONSTANT ? type : NO_REF);
     switch (info.kind) {
     case HONE_TYPE_IMAGE: return image_descriptor_type(&info);
@@ -194,12 +184,12 @@ hone_variable_info hone_variable_info_of(const hone_module *module, hone_value v
         .name = hone_name_of(m, variable),
         .storage = storage,
         .type = type,
-        .set = decoration_or(m, variable, WHOLE, SpvDecorationDescriptorSet, HONE_NONE),
-        .binding = decoration_or(m, variable, WHOLE, SpvDecorationBinding, HONE_NONE),
+        .set = hn_decoration_value(m, variable, NO_MEMBER, SpvDecorationDescriptorSet, HONE_NONE),
+        .binding = hn_decoration_value(m, variable, NO_MEMBER, SpvDecorationBinding, HONE_NONE),
         .descriptor_type = descriptor_type_of(m, storage, type_without_arrays(m, type)),
-        .location = decoration_or(m, variable, WHOLE, SpvDecorationLocation, HONE_NONE),
-        .component = decoration_or(m, variable, WHOLE, SpvDecorationComponent, HONE_NONE),
-        .builtin = decoration_or(m, variable, WHOLE, SpvDecorationBuiltIn, HONE_NONE)};
+        .location = hn_decoration_value(m, variable, NO_MEMBER, SpvDecorationLocation, HONE_NONE),
+        .component = hn_decoration_value(m, variable, NO_MEMBER, SpvDecorationComponent, HONE_NONE),
+        .builtin = hn_decoration_value(m, variable, NO_MEMBER, SpvDecorationBuiltIn, HONE_NONE)};
 }
 
 // Types
@@ -228,22 +218,23 @@ static hone_type_kind kind_of_type(const Module *m, Ref type) {
 }
 
 static uint32_t default_length(const Module *m, Ref type) {
-    return ir_op(m, type) == SpvOpTypeArray ? default_number(m, array_length_id(m, type))
+    return ir_op(m, type) == SpvOpTypeArray ? default_number(m, length_operand(ir_at(m, type)))
                                             : hn_type_length(m, type);
 }
 
-// The member that ends a struct, or WHOLE if none has an offset. Members need not be in order.
-static int last_member(const Module *m, Ref structure) {
-    int last = WHOLE;
-    uint32_t greatest = 0;
-    for (int member = 0; member < (int)hn_type_length(m, structure); member++) {
-        const uint32_t *offset = hone_decoration(m, structure, member, SpvDecorationOffset);
-        if (offset && *offset >= greatest) {
-            last = member;
-            greatest = *offset;
-        }
-    }
-    return last;
+static bool keep_last_member(Decoration decoration, void *context) {
+    Decoration *last = context;
+    if (decoration.kind == SpvDecorationOffset && decoration.member != NO_MEMBER &&
+        decoration.operand_count && (!last->operands || *decoration.operands > *last->operands))
+        *last = decoration;
+    return false;
+}
+
+// The member that ends a struct, or NO_MEMBER if none has an offset. Members need not be in order.
+static uint32_t last_member(const Module *m, Ref structure) {
+    Decoration last = {.member = NO_MEMBER};
+    hn_visit_decorations(m, structure, keep_last_member, &last);
+    return last.member;
 }
 
 static uint64_t size_in_block(const Module *m, Ref type, uint32_t matrix_stride, bool is_row_major) {
@@ -251,15 +242,15 @@ static uint64_t size_in_block(const Module *m, Ref type, uint32_t matrix_stride,
     uint64_t length = default_length(m, type);
     switch (ir_op(m, type)) {
     case SpvOpTypeInt:
-    case SpvOpTypeFloat: return *ir_literals(m, type) / 8;
+    case SpvOpTypeFloat: return number_width(ir_at(m, type)) / 8;
     case SpvOpTypeVector: return length * size_in_block(m, type_element(m, type), 0, false);
     case SpvOpTypeMatrix:
         return (is_row_major ? hn_type_length(m, type_element(m, type)) : length) * matrix_stride;
-    case SpvOpTypeArray: return length * decoration_or(m, type, WHOLE, SpvDecorationArrayStride, 0);
+    case SpvOpTypeArray: return length * hn_decoration_value(m, type, NO_MEMBER, SpvDecorationArrayStride, 0);
     case SpvOpTypePointer:
         return type_storage_class(m, type) == SpvStorageClassPhysicalStorageBuffer ? ADDRESS_SIZE : 0;
     case SpvOpTypeStruct: {
-        hone_member_info last = hone_member_info_of(m, type, (uint32_t)last_member(m, type));
+        hone_member_info last = hone_member_info_of(m, type, last_member(m, type));
         return last.offset + last.size;
     }
     default: return 0;
@@ -271,7 +262,7 @@ static void describe_image_type(const Module *m, Ref type, hone_type_info *info)
     if (ir_op(m, image) != SpvOpTypeImage)
         return;
     const uint32_t *literals = ir_literals(m, image);
-    info->element = image_sampled_type(m, image);
+    info->element = image_texel_type(ir_at(m, image));
     info->dimension = (hone_dimension)literals[IMAGE_DIM];
     info->format = (hone_image_format)literals[IMAGE_FORMAT];
     info->traits = (literals[IMAGE_ARRAYED] ? HONE_IMAGE_ARRAYED : 0) |
@@ -288,7 +279,7 @@ hone_type_info hone_type_info_of(const hone_module *module, hone_type type) {
     hone_type_info info = {.name = hone_name_of(m, type),
                            .kind = kind_of_type(m, type),
                            .length = default_length(m, type),
-                           .stride = decoration_or(m, type, WHOLE, SpvDecorationArrayStride, 0),
+                           .stride = hn_decoration_value(m, type, NO_MEMBER, SpvDecorationArrayStride, 0),
                            .size = size_in_block(m, type, 0, false)};
     if (info.kind == HONE_TYPE_IMAGE) {
         describe_image_type(m, type, &info);
@@ -302,11 +293,10 @@ hone_type_info hone_type_info_of(const hone_module *module, hone_type type) {
 }
 
 static const char *name_of_member(const Module *m, Ref structure, uint32_t index) {
-    enum { MEMBER_WORD = 2, NAME_WORD = 3 };
-    for (uint32_t at = ir_annotations(m, structure); at; at = m->annotations.items[at].next) {
-        const uint32_t *words = m->annotations.items[at].words;
-        if ((words[0] & SpvOpCodeMask) == SpvOpMemberName && words[MEMBER_WORD] == index)
-            return (const char *)(words + NAME_WORD);
+    FOR_EACH_ANNOTATION(m, annotation, structure) {
+        const uint32_t *words = annotation->words + AFTER_TARGET;
+        if (opcode_of(annotation->words) == SpvOpMemberName && *words++ == index)
+            return (const char *)words;
     }
     return NULL;
 }
@@ -315,15 +305,15 @@ hone_member_info hone_member_info_of(const hone_module *module, hone_type struct
     const Module *m = module;
     if (!is_instruction_of(m, structure, SpvOpTypeStruct) || index >= hn_type_length(m, structure))
         return (hone_member_info){0};
-    int member = (int)index;
+
     hone_member_info info = {
         .name = name_of_member(m, structure, index),
         .type = hn_type_member(m, structure, index),
-        .offset = decoration_or(m, structure, member, SpvDecorationOffset, 0),
-        .matrix_stride = decoration_or(m, structure, member, SpvDecorationMatrixStride, 0),
-        .is_row_major = hone_decoration(m, structure, member, SpvDecorationRowMajor) != NULL,
-        .location = decoration_or(m, structure, member, SpvDecorationLocation, HONE_NONE),
-        .builtin = decoration_or(m, structure, member, SpvDecorationBuiltIn, HONE_NONE)};
+        .offset = hn_decoration_value(m, structure, index, SpvDecorationOffset, 0),
+        .matrix_stride = hn_decoration_value(m, structure, index, SpvDecorationMatrixStride, 0),
+        .is_row_major = hn_get_decoration(m, structure, index, SpvDecorationRowMajor).operands != NULL,
+        .location = hn_decoration_value(m, structure, index, SpvDecorationLocation, HONE_NONE),
+        .builtin = hn_decoration_value(m, structure, index, SpvDecorationBuiltIn, HONE_NONE)};
     info.size = size_in_block(m, info.type, info.matrix_stride, info.is_row_major);
     return info;
 }

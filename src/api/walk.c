@@ -46,8 +46,8 @@ hone_value hone_entry_point(const hone_module *module, const char *name) {
     for (uint32_t i = 0; module && i < module->globals.count; i++) {
         const Inst *inst = ir_at(module, module->globals.items[i]);
         if (inst->op == SpvOpEntryPoint &&
-            (!name || strcmp(name, (const char *)(inst_literals(inst) + 1)) == 0))
-            return inst->args[0];
+            (!name || strcmp(name, (const char *)(inst_literals(inst) + ENTRY_POINT_NAME)) == 0))
+            return entry_point_function(inst);
     }
     return NO_REF;
 }

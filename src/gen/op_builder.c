@@ -25,7 +25,7 @@ void generate_builder_functions(Generator *g) {
     enum { IN_REGISTERS = 4 };
     Text *out = &g->out;
     const OpTable *table = &g->ops.table;
-    text_puts(out, "#include \"api/builder.h\"\n");
+    text_puts(out, "#include \"api/builder/builder.h\"\n");
     for (const OpName *name = table->names; name < table->names + table->name_count; name++) {
         const OpInfo *op = &table->ops[name->op];
         bool is_short = op->source_count <= IN_REGISTERS;

@@ -174,8 +174,8 @@ static const char *make_mistake(const Fixture *f, unsigned which) {
     case 20: hone_input(b, 0, hone_type_of(f->m, f->scalar)); return "location 0 is taken";
     case 21: hone_output(b, 0, hone_type_of(f->m, f->truth)); return "bool1 cannot be stored there";
     case 22: hone_local(b, f->scalar); return "the type is not a type";
-    case 23: hone_builtin(b, HONE_POSITION); return "only for a vertex shader";
-    case 24: hone_set_workgroup_size(b, 1, 1, 1); return "no LocalSize";
+    case 23: hone_builtin(b, HONE_POSITION); return "only for a vertex, tessellation control";
+    case 24: hone_set_workgroup_size(b, 1, 1, 1); return "LocalSize is only for a compute, task or mesh shader";
     case 25: hone_return(b); hone_fneg(b, f->scalar); return "fneg: the cursor is after a jump";
     case 26: hone_cursor_before(b, f->half); hone_return(b); return "not at the end of an arm";
     case 27: hone_cursor_before(b, f->vec4); hone_fneg(b, f->scalar); return "operand 1 of fneg";
@@ -185,7 +185,7 @@ static const char *make_mistake(const Fixture *f, unsigned which) {
     case 31: hone_replace(b, f->scalar, f->half); return "the value is float16, not float32";
     case 32: hone_cursor_before(b, f->input); return "is not an instruction in a function";
     case 33: hone_sample(b, hone_texture(b, 0, 0, HONE_2D), f->vec4, 0); return "the position is float32[4], not float32[2]";
-    case 34: hone_image_load(b, hone_texture(b, 0, 0, HONE_2D), f->integer); return "not one of hone_storage_image's";
+    case 34: hone_image_load(b, hone_texture(b, 0, 0, HONE_2D), f->integer); return "the position is int32, not int32[2]";
     case 35: hone_spirv(b, SpvOpBranch, 0, NULL, 0, NULL, 0); return "cannot be built this way";
     case 36: hone_spirv(b, SpvOpControlBarrier, 0, &f->integer, 1, NULL, 0); return "OpControlBarrier: the operands and literals do not fit";
     case 37: hone_alu(b, hone_find_opcode(f->m, "fadd"), &f->scalar, 1); return "fadd: there must be 2 sources";
