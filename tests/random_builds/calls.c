@@ -469,6 +469,8 @@ static void build_instruction(Build *build, const Step *step) {
     for (unsigned i = 0; i < step->operand_count; i++) {
         build->random = step->operand_seeds[i];
         operands[i] = some_operand(build, operands, i);
+        if (!operands[i] && !build->unmade_operand)
+            build->unmade_operand = i + 1;
     }
     build->random = step->seed;
     if (strstr(step->instruction, "Interlock") && one_in(build, 2)) // too rare a mode to be left to chance
@@ -672,6 +674,7 @@ Step step_toward(uint64_t *state, unsigned op, bool is_on_image) {
 
 void play_step(Build *build, const Step *step) {
     build->random = step->seed;
+    build->unmade_operand = 0;
     if (step->instruction)
         build_instruction(build, step);
     else

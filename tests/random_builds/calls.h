@@ -30,6 +30,7 @@ typedef struct Build {
     Pool types, values, pointers, images, heads, functions;
     bool has_std430, has_scalar_layout; // which the validator must be told to allow
     uint64_t random;
+    unsigned unmade_operand; // the first that the last step could not make, from 1; or 0
 } Build;
 
 extern const unsigned step_kind_count;

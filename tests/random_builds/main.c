@@ -173,7 +173,10 @@ static void search_for_step(const Sequence *sequence, Step *step, uint64_t *rand
             strstr(error, "no rules") || strstr(error, "cannot be built"))
             break;
         tally.refused++;
-        draw_again(step, error, random);
+        if (build.unmade_operand)
+            step->operand_seeds[build.unmade_operand - 1] = next_random(random);
+        else
+            draw_again(step, error, random);
         build.b->failure.status = HONE_OK;
     }
     build.b->failure.status = HONE_ERROR_USAGE;
@@ -322,7 +325,7 @@ static void list_instructions(void) {
 
 // An instruction that chance has missed is aimed at. `op` may be 0.
 static void expect_accepted(unsigned op, bool is_on_image) {
-    enum { MAX_TRIES = 3000, AIMED_STEPS = 8 };
+    enum { MAX_TRIES = 1000, AIMED_STEPS = 8 };
     for (uint64_t seed = 0; op && !tally.by_opcode[op] && seed < MAX_TRIES; seed++) {
         uint64_t random = seed;
         Sequence sequence = {.stage = is_on_image ? HONE_STAGE_FRAGMENT : stages[seed % COUNT_OF(stages)]};
