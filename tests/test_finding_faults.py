@@ -1,5 +1,7 @@
-"""The flags that leave out a rule, stop early and show the IR."""
+"""hone bisect, and the flags that leave out a rule, stop early and show the IR."""
+import os
 import re
+import shlex
 
 import lavapipe
 import support
@@ -100,3 +102,65 @@ class PrintingTheIr(FaultTest):
             done = self.opt("--print-all", "--list-changes", module=module)
             self.assertEqual(done.stdout, optimize(module))
             self.assertIn(b"// after legalize", done.stderr)
+
+
+class Bisecting(FaultTest):
+    def bisect(self, test, *flags, output="out.spv"):
+        """`test` is a line of shell, in which $HONE is hone."""
+        (self.folder / "in.spv").write_bytes(self.module)
+        done = attempt(HONE, "bisect", *flags, "in.spv", "-o", output, "--", "sh", "-c", test,
+                       cwd=self.folder, env={**os.environ, "HONE": os.path.abspath(HONE)})
+        self.assertEqual((self.folder / "in.spv").read_bytes(), self.module)
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+    def assert_offers(self, cure, test, *flags):
+        """Returns the descriptions of the causes."""
+        status, findings, log = self.bisect(test, *flags)
+        self.assertEqual(status, 0, log)
+        offered = re.fullmatch(f"to avoid it, add: ({cure})", findings.splitlines()[-1])
+        self.assertTrue(offered, findings)
+        cured = self.opt(*flags, *shlex.split(offered[1])).stdout
+        self.assertEqual((self.folder / "out.spv").read_bytes(), cured)
+        return re.findall(r"is at fault: (.*)", findings)
+
+    def test_it_names_a_false_rule_among_true_ones(self):
+        (self.folder / "my rules").write_text("ixor(a, 0) -> a\nudiv(a, 3) -> ushr(a, 2)\nisub(a, 0) -> a\n")
+        causes = self.assert_offers("--disable-rule 'my rules:2'", '"$HONE" verify in.spv out.spv',
+                                    "--rules", "my rules")
+        self.assertEqual(causes, ["rule my rules:2: udiv(a, 3) -> ushr(a, 2)"])
+
+    def test_it_goes_on_to_a_second_cause(self):
+        rules = "udiv(a, 3) -> ushr(a, 2)\npass late\nixor(a, b) -> ior(a, b)\n"
+        (self.folder / "my.rules").write_text(rules)
+        self.assert_offers("--disable-rule my.rules:1 --disable-rule my.rules:3",
+                           '"$HONE" verify in.spv out.spv', "--rules", "my.rules")
+
+    def test_a_driver_that_crashes_on_what_a_built_in_rule_makes(self):
+        [cause] = self.assert_offers(r"--disable-rule rules/\S+:\d+",
+                                     "if spirv-dis out.spv | grep -q OpShiftRight; then kill -SEGV $$; fi")
+        self.assertIn("udiv(a, #b) -> ushr", cause)
+
+    def test_a_pass(self):
+        self.assertEqual(self.assert_offers("--disable localize", "spirv-dis out.spv | grep -q Private"),
+                         ["pass localize on main"])
+
+    def test_it_stops_early_where_nothing_else_helps(self):
+        rules = [f"udiv(a, 3) -> iadd(a, 4242) if ult({n}, 100)\n" for n in range(10)]
+        (self.folder / "my.rules").write_text("".join(rules))
+        causes = self.assert_offers(r"--stop-after \d+", "! spirv-dis out.spv | grep -q uint_4242", "--rules",
+                                    "my.rules")
+        self.assertEqual(len(causes), 8)
+
+    def test_it_says_why_it_found_nothing(self):
+        for test, reason in (("true", "passes with every change"), ("false", "fails on the input too"),
+                             ("cmp in.spv out.spv", "no change is at fault")):
+            status, findings, log = self.bisect(test)
+            self.assertEqual((status, findings), (1, ""))
+            self.assertIn(reason, log)
+        done = attempt(HONE, "bisect", "in.spv", "-o", "out.spv", "--", "./no-such-test", cwd=self.folder)
+        self.assertEqual((done.returncode, len(done.stderr.splitlines())), (1, 1))
+        self.assertIn(b"no-such-test", done.stderr)
+
+    def test_it_will_not_write_over_the_input(self):
+        for output in "./in.spv", "-":
+            self.assertEqual(self.bisect("false", output=output)[0], 2)

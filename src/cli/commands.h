@@ -5,6 +5,7 @@
 int hn_opt_command(int argc, char **argv);
 int hn_spirv_opt_command(int argc, char **argv); // `hone opt`, doing only what the flags ask
 int hn_verify_command(int argc, char **argv);
+int hn_bisect_command(int argc, char **argv);
 int hn_run_command(int argc, char **argv);
 int hn_print_command(int argc, char **argv);
 int hn_eval_command(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct Command {
 } commands[] = {
     {"opt", hn_opt_command, "optimise, specialise or strip SPIR-V"},
     {"verify", hn_verify_command, "check that two modules do the same, with no GPU"},
+    {"bisect", hn_bisect_command, "find the change that makes a test fail"},
     {"run", hn_run_command, "run a compute shader on files"},
     {"print", hn_print_command, "show SPIR-V as hone's IR"},
     {"eval", hn_eval_command, "fold an opcode on constants"},
