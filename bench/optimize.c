@@ -74,7 +74,9 @@ int main(int argc, char **argv) {
         fputs(help, stderr);
         return EXIT_USAGE;
     }
-    for (; optind < argc; optind++)
+    options.context = hone_context_create(NULL);
+for (; optind < argc; optind++)
         measure(argv[optind]);
+hone_context_free(options.context);
     return EXIT_SUCCESS;
 }

@@ -105,6 +105,7 @@ typedef struct hone_spec_info {
 } hone_spec_info;
 
 typedef struct hone_module hone_module;
+typedef struct hone_context hone_context;
 typedef struct hone_rules hone_rules; // see <hone/rules.h>
 
 // Something that the optimiser could leave out: one run of a pass, or one rewrite by a rule.
@@ -137,12 +138,13 @@ typedef struct hone_options {
     int (*on_change)(void *user, const hone_change *change);
     // Called after each pass with the IR of each function that it ran on, as text.
     void (*on_ir)(void *user, const char *pass, const char *text);
+    hone_context *context; // working memory to use again; may be NULL
 } hone_options;
 
 #define HONE_OPTIONS_INIT                                                                                    \
     {                                                                                                        \
         sizeof(hone_options), HONE_LEVEL_DEFAULT, 0, {NULL, NULL}, NULL, NULL, NULL, NULL, NULL, NULL, NULL, \
-            NULL, 0, NULL, NULL, NULL                                                                        \
+            NULL, 0, NULL, NULL, NULL, NULL                                                                  \
     }
 
 HONE_API const char *hone_version(void);
@@ -152,6 +154,12 @@ HONE_API hone_status hone_optimize(const void *spirv, size_t size, const hone_op
                                    hone_buffer *out, hone_message *message);
 
 HONE_API void hone_buffer_free(hone_buffer *buffer);
+
+// Keeps the working memory of hone_optimize and hone_module_specialize from one call to the next. It serves
+// one call at a time, and no result refers to it. `allocator` may be NULL. Returns NULL if there is no
+// memory.
+HONE_API hone_context *hone_context_create(const hone_allocator *allocator);
+HONE_API void hone_context_free(hone_context *context);
 
 // Adds what a flag of spirv-opt asks for, such as "-Os" or "--legalize-hlsl". To do no more than the flags
 // ask, start at HONE_LEVEL_NONE. A flag that hone refuses is HONE_ERROR_USAGE, with the reason.

@@ -1,5 +1,6 @@
 // The calls of hone/hone.h. Each is some of the same steps, run under hn_try: read or copy a module, optimise
 // it, and write or print it.
+#include "api/context.h"
 #include "base/float_env.h"
 #include "ir/print.h"
 #include "opt/pipeline/pipeline.h"
@@ -7,12 +8,16 @@
 #include "opt/rules/user_rules.h"
 #include "spirv/spirv.h"
 
+enum { BYTES_PER_INSTRUCTION = 16 }; // in typical SPIR-V
+
 typedef struct Job {
     const void *spirv; // to be read, if `reads`
     size_t size;
     bool reads;
     const Module *original; // to be copied
     Module *module;
+    bool is_transient;        // the module is freed when the job ends, so it can live in a context's memory
+    hone_context own_context; // if the caller gave none
     bool optimizes;
     const hone_options *given_options;
     hone_options options;
@@ -41,10 +46,19 @@ static void take_options(Failure *failure, Job *job) {
         hn_fail(failure, HONE_ERROR_USAGE, "the specialisation's entries or data are NULL");
 }
 
+// A caller's own allocator may be counting on small requests, so it is asked for a large block only through a
+// context.
+static Loan borrow_memory(Job *job, const hone_allocator *allocator, size_t spirv_size) {
+    if (!job->is_transient || (allocator->reallocate && !job->options.context))
+        return (Loan){0};
+    return hn_context_lend(job->options.context ? job->options.context : &job->own_context, spirv_size);
+}
+
 static void read_module(Failure *failure, Job *job) {
     if (!job->spirv && job->size)
         hn_fail(failure, HONE_ERROR_USAGE, "the SPIR-V is NULL");
-    hn_module_create(failure, &job->options.allocator, &job->module);
+    hn_module_create_in(failure, &job->options.allocator,
+                        borrow_memory(job, &job->options.allocator, job->size), &job->module);
     Module *m = job->module;
     m->rules = job->options.rules;
     m->ops = rules_ops(m->rules);
@@ -70,7 +84,10 @@ static void work(Failure *failure, void *context) {
     else
         hn_module_check_usable(failure, job->original ? job->original : job->module, job->prints);
     if (job->original)
-        hn_module_copy(failure, job->original, &job->module);
+        hn_module_copy(failure, job->original,
+                       borrow_memory(job, &job->original->arena.allocator,
+                                     (size_t)job->original->inst_count * BYTES_PER_INSTRUCTION),
+                       &job->module);
     Module *m = job->module;
     module_set_failure(m, failure);
     m->is_spoilt = true;
@@ -105,8 +122,10 @@ static hone_status run(Job *job, hone_message *message) {
 // For a job that makes a module only for its own use.
 static hone_status run_and_free(Job *job, hone_message *message) {
     job->lacks_destination = !job->out && !job->inputs;
+    job->is_transient = true;
     hone_status status = run(job, message);
     hn_module_destroy(job->module);
+    hn_context_empty(&job->own_context);
     return status;
 }
 

@@ -6,6 +6,8 @@ enum { FIRST_CHUNK = 32 << 10, LARGEST_CHUNK = 256 << 10, FIRST_VECTOR_CAPACITY 
 
 struct ArenaBlock {
     ArenaBlock *previous, *next;
+    size_t size_in_chunk; // 0 if it came straight from the allocator; otherwise it is in no list
+    size_t padding;       // keeps the allocator's alignment
 };
 
 void *hn_reallocate(const hone_allocator *allocator, void *memory, size_t size) {
@@ -17,7 +19,7 @@ void *hn_reallocate(const hone_allocator *allocator, void *memory, size_t size) 
     return NULL;
 }
 
-void *hn_arena_resize(Arena *arena, void *block, size_t size) {
+static void *resize_own_block(Arena *arena, void *block, size_t size) {
     ArenaBlock *old = block ? (ArenaBlock *)block - 1 : NULL;
     ArenaBlock *moved =
         size < SIZE_MAX / 2 ? hn_reallocate(&arena->allocator, old, sizeof *old + size) : NULL;
@@ -31,11 +33,39 @@ void *hn_arena_resize(Arena *arena, void *block, size_t size) {
     return moved + 1;
 }
 
+// A loan is ample, so there it is quicker to leave the old copy behind.
+void *hn_arena_resize(Arena *arena, void *block, size_t size) {
+    size_t old_size = block ? ((ArenaBlock *)block - 1)->size_in_chunk : 0;
+    if (block && !old_size)
+        return resize_own_block(arena, block, size);
+    void *moved;
+    if (arena->loan.size && size && size < arena->room / 2) {
+        ArenaBlock *header = arena_alloc(arena, sizeof *header + size);
+        header->size_in_chunk = size;
+        moved = header + 1;
+    } else {
+        moved = resize_own_block(arena, NULL, size);
+    }
+    if (block) {
+        memcpy(moved, block, MIN(old_size, size));
+        ASAN_POISON_MEMORY_REGION(block, old_size);
+    }
+    return moved;
+}
+
+void hn_arena_lend(Arena *arena, Loan loan) {
+    arena->loan = loan;
+    arena->cursor = loan.memory;
+    arena->room = loan.size;
+    arena->chunk_size = MIN(loan.size, LARGEST_CHUNK);
+    ASAN_POISON_MEMORY_REGION(loan.memory, loan.size);
+}
+
 void *hn_arena_refill(Arena *arena, size_t size) {
     size_t chunk_size = MAX(MIN(arena->chunk_size * 2, LARGEST_CHUNK), FIRST_CHUNK);
     if (size > chunk_size / 2)
-        return hn_arena_resize(arena, NULL, size);
-    char *chunk = hn_arena_resize(arena, NULL, chunk_size);
+        return resize_own_block(arena, NULL, size);
+    char *chunk = resize_own_block(arena, NULL, chunk_size);
     arena->chunk_size = chunk_size;
     arena->cursor = chunk + size;
     arena->room = chunk_size - size;
@@ -54,11 +84,16 @@ static void free_blocks_except(Arena *arena, ArenaBlock *kept) {
 
 void hn_arena_free(Arena *arena) {
     free_blocks_except(arena, NULL);
-    arena->cursor = NULL;
-    arena->room = arena->chunk_size = 0;
+    ASAN_UNPOISON_MEMORY_REGION(arena->loan.memory, arena->loan.size);
+    hn_arena_lend(arena, (Loan){0});
 }
 
 void hn_arena_reset(Arena *arena) {
+    if (arena->loan.size) {
+        free_blocks_except(arena, NULL);
+        hn_arena_lend(arena, arena->loan);
+        return;
+    }
     if (!arena->cursor) {
         hn_arena_free(arena);
         return;

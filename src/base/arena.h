@@ -24,6 +24,12 @@ enum { ARENA_GAP = 0 };
 
 typedef struct ArenaBlock ArenaBlock;
 
+// Memory that an arena may start in, and that stays its lender's. It is aligned as malloc's is.
+typedef struct Loan {
+    char *memory;
+    size_t size;
+} Loan;
+
 // All zeros but for `failure` is an empty arena on the C library's allocator.
 typedef struct Arena {
     Failure *failure;
@@ -31,6 +37,7 @@ typedef struct Arena {
     ArenaBlock *blocks;
     char *cursor;
     size_t room, chunk_size;
+    Loan loan;
 } Arena;
 
 void *hn_reallocate(const hone_allocator *allocator, void *memory, size_t size);
@@ -38,7 +45,10 @@ void *hn_reallocate(const hone_allocator *allocator, void *memory, size_t size);
 void *hn_arena_refill(Arena *arena, size_t size);
 void hn_arena_free(Arena *arena);
 
-// Frees all but the newest chunk, which is used again.
+// For an empty arena. It asks its allocator for nothing until the loan is used up.
+void hn_arena_lend(Arena *arena, Loan loan);
+
+// Frees all but the loan or else the newest chunk, which is used again.
 void hn_arena_reset(Arena *arena);
 
 // A block of its own, which can grow without leaving its old copy behind. `block` may be NULL.

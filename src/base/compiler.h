@@ -9,18 +9,21 @@
 #ifdef __GNUC__
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define COLD __attribute__((cold))
 #define MAYBE_UNUSED __attribute__((unused))
 #define UNREACHABLE() __builtin_unreachable()
 #elif defined(_MSC_VER)
 #define PRINTF_LIKE(format_index)
 #define NOINLINE __declspec(noinline)
+#define ALWAYS_INLINE __forceinline
 #define COLD
 #define MAYBE_UNUSED
 #define UNREACHABLE() __assume(0)
 #else
 #define PRINTF_LIKE(format_index)
 #define NOINLINE
+#define ALWAYS_INLINE inline
 #define COLD
 #define MAYBE_UNUSED
 #define UNREACHABLE() ((void)0)

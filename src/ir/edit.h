@@ -11,7 +11,7 @@ _Noreturn void hn_ir_fail_operands(const Module *m);
 static inline Inst *inst_allocate(Module *m, size_t operand_count) {
     if (operand_count > MAX_OPERANDS)
         hn_ir_fail_operands(m);
-    return arena_alloc(&m->arena, sizeof(Inst) + operand_count * sizeof(Ref));
+    return arena_alloc(&m->arena, inst_size(operand_count));
 }
 
 static inline Ref ir_new(Module *m, unsigned op, Ref type, size_t arg_count, size_t literal_count) {
@@ -115,6 +115,9 @@ static inline Ref ir_resolve(const Module *m, Ref ref) {
 }
 
 static inline void ir_resolve_args(const Module *m, Inst *inst) {
+    if (!((ir_op(m, first_arg_or_none(inst)) == OP_REPLACED) |
+          (ir_op(m, second_arg_or_none(inst)) == OP_REPLACED) | (inst->arg_count > USUAL_OPERANDS)))
+        return;
     for (Ref *arg = inst->args, *end = arg + inst->arg_count; arg < end; arg++)
         if (ir_op(m, *arg) == OP_REPLACED)
             *arg = ir_resolve(m, *arg);

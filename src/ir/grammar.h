@@ -3,6 +3,7 @@
 #ifndef HONE_IR_GRAMMAR_H
 #define HONE_IR_GRAMMAR_H
 
+#include "generated/alu_ops.h"
 #include "ir/ir.h"
 
 typedef enum Effect {
@@ -139,6 +140,13 @@ bool hn_lift(Module *m, Ref ref);
 
 // The SPIR-V instruction that an ALU instruction is written as, or NO_FORM.
 unsigned hn_native_form(const Module *m, Ref ref);
+
+// True of most ALU instructions that have a form, and of none that lacks one.
+static inline bool alu_is_plainly_native(const Inst *inst) {
+    unsigned index = inst->op - OP_FIRST_ALU;
+    return index < ALU_COUNT && inst->flags & FLAG_IN_DOMAIN && hn_native_forms[index].plain &&
+           !hn_native_forms[index].missing_widths;
+}
 
 // Of any instruction but those of ir/control.h. It knows nothing of pointers: a load is EFFECT_READS.
 Effect hn_ext_inst_effect(const Module *m, const Inst *inst);

@@ -7,6 +7,8 @@
 #ifndef HONE_IR_INST_H
 #define HONE_IR_INST_H
 
+#include <stddef.h>
+
 #include "generated/spirv.h"
 #include "lang/opcode.h"
 
@@ -106,6 +108,22 @@ typedef struct Inst {
 
 static inline uint32_t *inst_literals(const Inst *inst) {
     return (uint32_t *)inst->args + inst->arg_count;
+}
+
+// Most of hone's time would go on mispredicted branches, and a loop over one or two operands is such a
+// branch. So every instruction has memory for this many, and the busiest walks take both at once.
+enum { USUAL_OPERANDS = 2 };
+
+static inline size_t inst_size(size_t operand_count) {
+    return sizeof(Inst) + (operand_count > USUAL_OPERANDS ? operand_count : USUAL_OPERANDS) * sizeof(Ref);
+}
+
+static inline Ref first_arg_or_none(const Inst *inst) {
+    return inst->args[0] & -(Ref)(inst->arg_count > 0);
+}
+
+static inline Ref second_arg_or_none(const Inst *inst) {
+    return inst->args[1] & -(Ref)(inst->arg_count > 1);
 }
 
 static inline bool op_is_alu(unsigned op) {

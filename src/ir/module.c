@@ -4,24 +4,35 @@
 
 enum { FIRST_CAPACITY = 256, MAX_INSTRUCTIONS = 1 << 25, ALL_WIDTHS = 8 | 16 | 32 | 64 };
 
-static Module *allocate_module(Failure *failure, const hone_allocator *allocator, const Module *contents) {
+static Module *allocate_module(Failure *failure, const hone_allocator *allocator, Loan loan,
+                               const Module *contents) {
     Arena arena = {.failure = failure, .allocator = *allocator};
+    Arena scratch = arena;
+    if (loan.size) {
+        size_t scratch_size = loan.size / 4 & ~(size_t)63;
+        hn_arena_lend(&scratch, (Loan){loan.memory, scratch_size});
+        hn_arena_lend(&arena, (Loan){loan.memory + scratch_size, loan.size - scratch_size});
+    }
     Module *m = ARENA_RAW(&arena, Module, 1);
     *m = *contents;
     memset(m->note_blocks, 0, sizeof m->note_blocks);
     m->arena = arena;
-    m->scratch = (Arena){.failure = failure, .allocator = *allocator};
+    m->scratch = scratch;
     return m;
 }
 
 void hn_module_create(Failure *failure, const hone_allocator *allocator, Module **made) {
+    hn_module_create_in(failure, allocator, (Loan){0}, made);
+}
+
+void hn_module_create_in(Failure *failure, const hone_allocator *allocator, Loan loan, Module **made) {
     static const Module empty = {
         .ops = &hn_builtin_ops,
         .floats.defaults = {FLAG_PERMISSIONS, FLAG_PERMISSIONS, FLAG_PERMISSIONS},
         .int_widths = ALL_WIDTHS,
         .float_widths = ALL_WIDTHS,
     };
-    Module *m = *made = allocate_module(failure, allocator, &empty);
+    Module *m = *made = allocate_module(failure, allocator, loan, &empty);
     // Entry 0 of each table means "none".
     VECTOR_PUSH(&m->arena, m->places, (Place){0});
     VECTOR_PUSH(&m->arena, m->annotations, (Annotation){0});
@@ -38,13 +49,13 @@ static void *copy_of(Module *m, const void *items, size_t size) {
     ((vector).items = copy_of(m, (vector).items, (vector).count * sizeof *(vector).items),                   \
      (vector).capacity = (vector).count)
 
-void hn_module_copy(Failure *failure, const Module *original, Module **made) {
-    Module *m = *made = allocate_module(failure, &original->arena.allocator, original);
+void hn_module_copy(Failure *failure, const Module *original, Loan loan, Module **made) {
+    Module *m = *made = allocate_module(failure, &original->arena.allocator, loan, original);
     m->inst_capacity = m->inst_count * 2;
     m->insts = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Inst *));
     for (Ref ref = 0; ref < m->inst_count; ref++) {
         const Inst *inst = ir_at(original, ref);
-        m->insts[ref] = copy_of(m, inst, sizeof *inst + inst->room * sizeof(Ref));
+        m->insts[ref] = copy_of(m, inst, inst_size(inst->room));
     }
     m->interned = copy_of(m, m->interned, m->interned_capacity * sizeof(Ref));
     OWN_VECTOR(m, m->globals);

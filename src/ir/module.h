@@ -102,8 +102,10 @@ struct hone_module {
 
 // An empty module, which lives in its own arena. `made` is set before anything else can fail.
 void hn_module_create(Failure *failure, const hone_allocator *allocator, Module **made);
+// The same, but that it starts in the loan, which may be empty.
+void hn_module_create_in(Failure *failure, const hone_allocator *allocator, Loan loan, Module **made);
 // The copy shares the words of annotations, so it must not outlive the original.
-void hn_module_copy(Failure *failure, const Module *original, Module **made);
+void hn_module_copy(Failure *failure, const Module *original, Loan loan, Module **made);
 void hn_module_destroy(Module *m);
 // Fails unless a caller's module is fit to be copied or changed.
 void hn_module_check_usable(Failure *failure, const Module *m, bool may_have_builder);

@@ -1,11 +1,12 @@
 #include "ir/notes.h"
 
-// New memory is zeroed, which for a map means empty.
+// A map's new memory is zeroed, which means empty.
 static void fit(Module *m, NoteBlock *block) {
     size_t size = m->inst_capacity * block->entry_size;
     if (size > block->size) {
         block->entries = hn_arena_resize(&m->arena, block->entries, size);
-        memset((char *)block->entries + block->size, 0, size - block->size);
+        if (block->is_map)
+            memset((char *)block->entries + block->size, 0, size - block->size);
         block->size = size;
     }
     memcpy(block->borrower, &block->entries, sizeof block->entries);

@@ -55,12 +55,12 @@ static inline void map_give_back(Module *m, RefMap *map) {
 }
 
 static inline uint32_t map_get(const RefMap *map, Ref key) {
-    return map->entries[key].stamp == map->stamp ? map->entries[key].value : 0;
+    return map->entries[key].value & -(uint32_t)(map->entries[key].stamp == map->stamp); // with no branch
 }
 
 // What the map has for the key, or else the key.
 static inline Ref map_through(const RefMap *map, Ref key) {
-    return map->entries[key].stamp == map->stamp ? map->entries[key].value : key;
+    return key ^ ((key ^ map->entries[key].value) & -(uint32_t)(map->entries[key].stamp == map->stamp));
 }
 
 static inline void map_set(RefMap *map, Ref key, uint32_t value) {

@@ -8,6 +8,7 @@
 #define HONE_OPT_PASS_H
 
 #include "ir/control.h"
+#include "ir/family.h"
 #include "ir/grammar.h"
 
 // What a user can turn off: a pass, or a part of one.
@@ -28,12 +29,15 @@ typedef enum Option {
 } Option;
 
 // What `prune` has seen in the function, so that a pass with nothing to do need not walk it.
+// It is a set of the families of ir/family.h, and a few things more.
 typedef enum Census {
-    SEEN_IF = 1 << 0,
-    SEEN_LOOP = 1 << 1,
-    SEEN_GATHER = 1 << 2,     // an insert, a construct or a shuffle
-    SEEN_PROMOTABLE = 1 << 3, // a local variable that is stored whole, or is not indexed at run time
-    SEEN_BREAKABLE = 1 << 4,  // a loop, a switch or a block
+    SEEN_IF = 1 << FAMILY_IF,
+    SEEN_LOOP = 1 << FAMILY_LOOP,
+    SEEN_GATHER = 1 << FAMILY_INSERT | 1 << FAMILY_CONSTRUCT | 1 << FAMILY_SHUFFLE,
+    SEEN_BREAKABLE = 1 << FAMILY_LOOP | 1 << FAMILY_SWITCH | 1 << FAMILY_BLOCK,
+    SEEN_PROMOTABLE =
+        1 << FAMILY_COUNT, // a local variable that is stored whole, or is not indexed at run time
+    SEEN_FOREIGN_ALU = SEEN_PROMOTABLE << 1, // an ALU instruction that has no SPIR-V form
 } Census;
 
 typedef struct CallGraph CallGraph;

@@ -129,17 +129,43 @@ static void allocation_failure_is_an_error_and_leaks_nothing(void **state) {
     fail_each_allocation(samples, with_rules);
 }
 
+static void context_saves_allocations_and_changes_nothing(void **state) {
+    (void)state;
+    Ration kept = {.fails_at = SIZE_MAX};
+    hone_context *context = hone_context_create(&(hone_allocator){rationed, &kept});
+    for (const Sample *sample = samples; sample < samples_end; sample++) {
+        Ration without = {.fails_at = SIZE_MAX}, with = without;
+        hone_options options = HONE_OPTIONS_INIT;
+        options.allocator = (hone_allocator){rationed, &without};
+        assert_true(optimizes_as_expected(sample, &options));
+        options.allocator.user = &with;
+        options.context = context;
+        assert_true(optimizes_as_expected(sample, &options));
+        assert_true(with.requests < without.requests);
+        assert_int_equal(with.blocks, 0);
+    }
+    hone_context_free(context);
+    assert_int_equal(kept.blocks, 0);
+    assert_null(hone_context_create(&(hone_allocator){rationed, &(Ration){0}}));
+}
+
 typedef struct Job {
     pthread_t thread;
-    const Sample *sample;
+    const Sample *sample, *frozen;
     const hone_module *shared;
     bool passed;
 } Job;
 
+static hone_status freeze(const hone_module *module, hone_buffer *out) {
+    hone_options options = HONE_OPTIONS_INIT;
+    options.flags = HONE_FREEZE_SPEC_CONSTANTS;
+    return hone_module_specialize(module, &options, out, NULL);
+}
+
 static void *specialize_and_optimize(void *context) {
     Job *job = context;
     hone_buffer out;
-    job->passed = gives_expected(job->sample, hone_module_specialize(job->shared, NULL, &out, NULL), &out) &&
+    job->passed = gives_expected(job->frozen, freeze(job->shared, &out), &out) &&
                   optimizes_as_expected(job->sample, NULL);
     return NULL;
 }
@@ -149,14 +175,17 @@ static void threads_share_a_module(void **state) {
     for (const Sample *sample = samples; sample < samples_end; sample++) {
         hone_module *module;
         assert_int_equal(hone_module_read(sample->spirv, sample->size, NULL, &module, NULL), HONE_OK);
-        Job jobs[THREADS];
+        Sample alone;
+        alone.status = freeze(module, &alone.expected);
+Job jobs[THREADS];
         for (Job *job = jobs; job < jobs + THREADS; job++) {
-            *job = (Job){.sample = sample, .shared = module};
+            *job = (Job){.sample = sample, .frozen = &alone, .shared = module};
             assert_int_equal(pthread_create(&job->thread, NULL, specialize_and_optimize, job), 0);
         }
         for (Job *job = jobs; job < jobs + THREADS; job++)
             pthread_join(job->thread, NULL);
         hone_module_free(module);
+hone_buffer_free(&alone.expected);
         for (const Job *job = jobs; job < jobs + THREADS; job++)
             assert_true(job->passed);
     }
@@ -242,7 +271,8 @@ int main(int argc, char **argv) {
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocation_failure_is_an_error_and_leaks_nothing),
-        cmocka_unit_test(threads_share_a_module),
+        cmocka_unit_test(context_saves_allocations_and_changes_nothing),
+cmocka_unit_test(threads_share_a_module),
         cmocka_unit_test(small_stack_is_enough),
         cmocka_unit_test(float_state_is_neither_used_nor_changed),
         cmocka_unit_test(input_may_be_unaligned),

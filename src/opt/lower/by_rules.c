@@ -8,6 +8,8 @@ static Outcome lower_for_target(Optimizer *o, Ref function) {
 }
 
 static bool has_only_native_ops(const Module *m, Ref function) {
+    if (function_properties(m, function) & IS_COUNTED)
+        return !(ir_literals(m, function)[FUNCTION_CENSUS] & SEEN_FOREIGN_ALU);
     FOR_EACH_INST (m, ref, function)
         if (op_is_alu(ir_op(m, ref)) && hn_native_form(m, ref) == NO_FORM)
             return false;
