@@ -38,6 +38,9 @@ hone_keep_small(${library_sources} ${generated_sources})
 add_library(hone_static STATIC ${library_sources} ${generated_sources})
 set_target_properties(hone_static PROPERTIES EXPORT_NAME hone)
 add_library(hone::hone ALIAS hone_static)
+add_custom_target(hone_generated DEPENDS ${generated_sources}) # this and the list are for tools/amalgamate
+file(GENERATE OUTPUT generated/library.txt
+     CONTENT "${PROJECT_VERSION}\n$<JOIN:${library_sources};${generated_sources},\n>\n")
 
 if(WIN32) # where exports are marked as a file is compiled
   add_library(hone_shared SHARED ${library_sources} ${generated_sources})

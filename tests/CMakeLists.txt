@@ -31,3 +31,10 @@ foreach(source ${examples})
   add_executable(example_${name} ${source})
   target_link_libraries(example_${name} PRIVATE hone_static)
 endforeach()
+
+add_executable(batch portable/batch.c)
+target_include_directories(batch PRIVATE ${PROJECT_SOURCE_DIR}/include/hone) # as beside the two files
+target_link_libraries(batch PRIVATE hone_static)
+add_executable(platform_checks portable/platform_checks.c)
+target_link_libraries(platform_checks PRIVATE hone_platform)
+add_test(NAME platform_checks COMMAND platform_checks)

@@ -59,7 +59,8 @@ class Installed(PackageTest):
         call("tar", "-xf", tarball, "--strip-components=1", "-C", self.folder)
         files = [set(self.contents(root)) for root in (self.folder, self.prefix)]
         self.assertEqual(*files)
-        self.assertLess({"share/man/man1/hone.1", "share/bash-completion/completions/hone"}, files[0])
+        self.assertLess({"share/man/man1/hone.1", "share/bash-completion/completions/hone",
+                         "share/hone/hone.c", "share/hone/hone.h"}, files[0])
 
     def test_find_package(self):
         build(CONSUMER, self.folder, f"-DCMAKE_PREFIX_PATH={self.prefix}")

@@ -6,8 +6,12 @@
 #include <float.h>
 #include <math.h>
 
-#if FLT_EVAL_METHOD == 2
+#if FLT_EVAL_METHOD == 2 && !defined(__SSE2_MATH__)
 #error "x87 arithmetic rounds twice; build with -msse2 -mfpmath=sse"
+#endif
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) ||                       \
+    defined(__RECIPROCAL_MATH__)
+#error "fast arithmetic would fold constants wrongly; build hone with -fno-fast-math"
 #endif
 
 // significand * 2^exponent. The lowest bit is also set if any bit below it was lost.
