@@ -18,6 +18,7 @@ static inline const char *entry_point_name(const Inst *entry_point) {
 // An OpExecutionMode or OpExecutionModeId.
 OPERAND(mode_function, MODE_FUNCTION, 0);
 LITERAL(mode_kind, MODE_KIND, 0);
+LITERAL(mode_value, MODE_VALUE, 1); // the first, if it has any
 
 // The entry points, one at a time: `*position` starts at 0, and NO_REF follows the last.
 Ref hn_next_entry_point(const Module *m, uint32_t *position);

@@ -160,8 +160,7 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
             pin_operands(m, inst);
         } else if (inst->op == OP_END && ir_op(m, label_head(m, ref)) == OP_LOOP) {
             hn_add_latch(&loop, label_head(m, ref));
-        } else if (op_is_chain(inst->op) || inst->op == SpvOpVectorExtractDynamic ||
-                   inst->op == SpvOpVectorInsertDynamic) {
+        } else if (!op_is_access(inst->op) && inst->op != SpvOpCompositeExtract && !op_is_control(inst->op)) {
             hn_legalize_indices(m, function, ref);
         }
     }
