@@ -56,6 +56,15 @@ def optimize(module, *flags, **options):
     return call(HONE, "opt", *flags, "-", "-o", "-", stdin=module, **options)
 
 
+def specialize(module, *settings):
+    """The variants that the library makes of a module that it has read once."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{i}.spv") for i in range(len(settings) + 1)]
+        paths[0].write_bytes(module)
+        call(BUILD / "example_specialize", paths[0], *[w for pair in zip(settings, paths[1:]) for w in pair])
+        return [path.read_bytes() for path in paths[1:]]
+
+
 def validate(module, target=TARGET):
     call("spirv-val", "--target-env", target, "-", stdin=module)
 

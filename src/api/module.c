@@ -1,9 +1,11 @@
 // The calls of hone/hone.h. Each is some of the same steps, run under hn_try: read or copy a module, optimise
 // it, and write or print it.
 #include "api/context.h"
+#include "api/prepared.h"
 #include "base/float_env.h"
 #include "ir/print.h"
 #include "opt/pipeline/pipeline.h"
+#include "opt/pipeline/survivors.h"
 #include "opt/requests/requests.h"
 #include "opt/rules/user_rules.h"
 #include "spirv/spirv.h"
@@ -68,6 +70,17 @@ static void read_module(Failure *failure, Job *job) {
     hn_arena_reset(&m->scratch);
 }
 
+// Returns where the code is to come from, if only the declarations have been copied.
+static Original copy_module(Failure *failure, Job *job) {
+    const Module *from = job->optimizes ? hn_best_original(job->original, &job->options) : job->original;
+    Loan loan = borrow_memory(job, &from->arena.allocator, (size_t)from->inst_count * BYTES_PER_INSTRUCTION);
+    if (job->optimizes && from->is_tidy && hn_asks_to_specialize(&job->options) &&
+        hn_options_are_usual(&job->options))
+        return hn_copy_declarations(failure, from, loan, &job->module);
+    hn_module_copy(failure, from, loan, &job->module);
+    return (Original){0};
+}
+
 static void print_module(Module *m, hone_format format, hone_buffer *out) {
     Text text = {.arena = &m->scratch};
     (format == HONE_FORMAT_DOT ? hn_print_dot : hn_print_text)(m, &text);
@@ -83,15 +96,12 @@ static void work(Failure *failure, void *context) {
         read_module(failure, job);
     else
         hn_module_check_usable(failure, job->original ? job->original : job->module, job->prints);
-    if (job->original)
-        hn_module_copy(failure, job->original,
-                       borrow_memory(job, &job->original->arena.allocator,
-                                     (size_t)job->original->inst_count * BYTES_PER_INSTRUCTION),
-                       &job->module);
+    Original original = job->original ? copy_module(failure, job) : (Original){0};
     Module *m = job->module;
     module_set_failure(m, failure);
     m->is_spoilt = true;
     Optimizer o = hn_optimizer(m, job->optimizes ? &job->options : NULL);
+    o.original = original.module ? &original : NULL;
     if (job->optimizes && has_requests(&job->options))
         hn_optimize_as_requested(&o);
     else if (job->optimizes || !m->is_tidy)
@@ -107,6 +117,8 @@ static void work(Failure *failure, void *context) {
         hn_spirv_write(m, job->out);
     }
     m->is_spoilt = false;
+    if (job->reads && !job->is_transient)
+        hn_prepare_to_specialize(m, &job->options);
 }
 
 static hone_status run(Job *job, hone_message *message) {

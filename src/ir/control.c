@@ -119,6 +119,20 @@ void hn_ir_replace_phis(Module *m, Ref label, Ref edge) {
     hn_ir_resize_args(m, edge, 0);
 }
 
+Ref hn_arm_taken(const Module *m, Ref head, uint64_t value) {
+    if (ir_op(m, head) == OP_IF)
+        return value ? first_arm(m, head) : else_arm(m, head);
+    Ref by_default = NO_REF;
+    FOR_EACH_ARM (m, arm, head) {
+        if (ir_literals(m, arm)[ARM_IS_DEFAULT])
+            by_default = arm;
+        for (unsigned i = 0; i < case_value_count(ir_at(m, arm)); i++)
+            if (case_value(ir_at(m, arm), i) == value)
+                return arm;
+    }
+    return by_default;
+}
+
 void hn_ir_keep_only_arm(Module *m, Ref arm) {
     Ref head = label_head(m, arm);
     Ref end = head_end(m, head);

@@ -193,6 +193,8 @@ static inline bool guard_leaves_when(const Module *m, Ref head, Ref exit) {
 
 // Drops the operands of an ARM or EXIT for which `is_kept` is false.
 void hn_ir_drop_args(Module *m, Ref edge, const bool *is_kept);
+// Of an if or a switch whose operand has this value.
+Ref hn_arm_taken(const Module *m, Ref head, uint64_t value);
 // Turns the arm's construct into a block that holds only that arm, and any that it falls to.
 void hn_ir_keep_only_arm(Module *m, Ref arm);
 // Replaces a label's phis by the operands of `edge`, an ARM or an EXIT.

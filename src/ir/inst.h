@@ -142,6 +142,10 @@ static inline bool op_is_debug(unsigned op) {
     return op >= OP_DEBUG_DECLARE && op <= OP_DEBUG_DEFINITION;
 }
 
+static inline bool op_is_spec_constant(unsigned op) {
+    return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
+}
+
 static inline bool op_is_constant(unsigned op) {
     return op == SpvOpConstant || op == SpvOpConstantComposite || op == SpvOpConstantNull;
 }

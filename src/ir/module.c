@@ -16,6 +16,7 @@ static Module *allocate_module(Failure *failure, const hone_allocator *allocator
     Module *m = ARENA_RAW(&arena, Module, 1);
     *m = *contents;
     memset(m->note_blocks, 0, sizeof m->note_blocks);
+    m->twin = (Twin){0};
     m->arena = arena;
     m->scratch = scratch;
     return m;
@@ -49,25 +50,43 @@ static void *copy_of(Module *m, const void *items, size_t size) {
     ((vector).items = copy_of(m, (vector).items, (vector).count * sizeof *(vector).items),                   \
      (vector).capacity = (vector).count)
 
-void hn_module_copy(Failure *failure, const Module *original, Loan loan, Module **made) {
+void hn_module_copy_lists(Failure *failure, const Module *original, Loan loan, Module **made) {
     Module *m = *made = allocate_module(failure, &original->arena.allocator, loan, original);
-    m->inst_capacity = m->inst_count * 2;
-    m->insts = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Inst *));
-    for (Ref ref = 0; ref < m->inst_count; ref++) {
-        const Inst *inst = ir_at(original, ref);
-        m->insts[ref] = copy_of(m, inst, inst_size(inst->room));
-    }
-    m->interned = copy_of(m, m->interned, m->interned_capacity * sizeof(Ref));
+    m->insts = NULL;
+    m->interned = NULL;
+    m->inst_count = m->inst_capacity = m->interned_count = m->interned_capacity = 0;
+    m->first_annotation = (Words){0};
     OWN_VECTOR(m, m->globals);
     OWN_VECTOR(m, m->functions);
     OWN_VECTOR(m, m->places);
     OWN_VECTOR(m, m->annotations);
+}
+
+void hn_module_copy(Failure *failure, const Module *original, Loan loan, Module **made) {
+    hn_module_copy_lists(failure, original, loan, made);
+    Module *m = *made;
+    m->inst_capacity = original->inst_count * 2;
+    m->insts = hn_arena_resize(&m->arena, NULL, m->inst_capacity * sizeof(Inst *));
+    for (; m->inst_count < original->inst_count; m->inst_count++) {
+        const Inst *inst = ir_at(original, m->inst_count);
+        m->insts[m->inst_count] = copy_of(m, inst, inst_size(inst->room));
+    }
+    m->interned = copy_of(m, original->interned, original->interned_capacity * sizeof(Ref));
+    m->interned_count = original->interned_count;
+    m->interned_capacity = original->interned_capacity;
+    m->first_annotation = original->first_annotation;
     OWN_VECTOR(m, m->first_annotation);
+}
+
+void hn_module_drop_twin(Module *m) {
+    hn_module_destroy(m->twin.module);
+    m->twin.module = NULL;
 }
 
 void hn_module_destroy(Module *m) {
     if (!m)
         return;
+    hn_module_drop_twin(m);
     hn_arena_free(&m->scratch);
     Arena arena = m->arena;
     hn_arena_free(&arena);

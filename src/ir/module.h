@@ -56,6 +56,13 @@ enum { MAX_NOTE_BLOCKS = 12 };
 
 typedef struct hone_module Module;
 
+// An optimised copy: see api/prepared.h.
+typedef struct Twin {
+    Module *module; // NULL if there is none
+    hone_level level;
+    bool is_strict;
+} Twin;
+
 struct hone_module {
     Arena arena;   // lives as long as the module
     Arena scratch; // is reset between passes
@@ -96,6 +103,8 @@ struct hone_module {
     uint32_t builder_count; // while it has any, its values may be out of scope
     bool is_spoilt;         // by a change that failed midway
 
+    Twin twin;
+
     uint32_t map_stamp; // the last that a RefMap was given
     NoteBlock note_blocks[MAX_NOTE_BLOCKS];
 };
@@ -106,7 +115,11 @@ void hn_module_create(Failure *failure, const hone_allocator *allocator, Module 
 void hn_module_create_in(Failure *failure, const hone_allocator *allocator, Loan loan, Module **made);
 // The copy shares the words of annotations, so it must not outlive the original.
 void hn_module_copy(Failure *failure, const Module *original, Loan loan, Module **made);
+// The same with no instruction at all, so that the references in its lists are still the original's.
+void hn_module_copy_lists(Failure *failure, const Module *original, Loan loan, Module **made);
 void hn_module_destroy(Module *m);
+// Before any change.
+void hn_module_drop_twin(Module *m);
 // Fails unless a caller's module is fit to be copied or changed.
 void hn_module_check_usable(Failure *failure, const Module *m, bool may_have_builder);
 

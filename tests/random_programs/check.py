@@ -124,10 +124,16 @@ class Trial:
             return support.attempt("spirv-val", "--target-env", self.job.target, "-", stdin=again).returncode
         return "Pipeline constant error" in fault.detail
 
+    def optimize(self, module):
+        level, *others = self.flags
+        if level == "-O" and others and others[0].startswith("--spec") and self.seed % 3:
+            return support.specialize(module, " ".join(flag.removeprefix("--spec=") for flag in others))[0]
+        return support.optimize(module, "--strict", *self.flags, timeout=60)
+
     def find_fault(self, module, by):
         kind = "hone fails"
         try:
-            output = support.optimize(module, "--strict", *self.flags, timeout=60)
+            output = self.optimize(module)
             kind = "the output is invalid"
             support.validate(output, self.job.target)
             if self.flags == ["-O"]:

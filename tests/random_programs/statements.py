@@ -151,6 +151,9 @@ class Statements(Expressions):
     def branch(self, depth):
         hint = self.pick("", "", "", "", "[[flatten]] ", "[[dont_flatten]] ")
         condition, taken = self.value(BOOL, self.pick(0, 1, 1, 2)), self.block(depth, 0.25)
+        if self.spec and self.chance(0.4):  # as in an ubershader
+            mode = f"(open_count & {self.pick(1, 2, 4)}u) == 0u"
+            condition = Node(f"{mode} {self.pick('&&', '||')} ($)", condition)
         if self.chance(0.5):
             return statement(hint + "if ($) {\n$}", condition, taken)
         return statement(hint + "if ($) {\n$} else {\n$}", condition, taken, self.block(depth, 0.2))
@@ -194,6 +197,8 @@ class Statements(Expressions):
                 shares_body = label != labels[-1] and self.chance(0.15)
                 cases.append(statement(f"{label}:") if shares_body else
                              statement(f"{label}: {{\n$}} {ending}", self.block(depth, 0.2)))
+        if self.spec and self.chance(0.5):
+            selector = "open_count"
         return statement("switch ($ % 5u) {\n$}", selector, joined(cases, ""))
 
     def function(self):

@@ -6,6 +6,12 @@
 
 enum { REQUEST_FLAGS = HONE_CANONICALIZE_IDS * 2 - HONE_LEGALIZE_HLSL };
 
+enum {
+    // Inlining and unrolling together may add this many instructions, and so many for each that was read.
+    GROWTH_ALLOWANCE = 30000,
+    GROWTH_FACTOR = 32,
+};
+
 // runner.c
 
 // `options` may be NULL, for an optimiser that does only what cannot be left out.

@@ -7,12 +7,6 @@
 #include "opt/pipeline/pipeline.h"
 #include "opt/rules/rewrite.h"
 
-enum {
-    // Inlining and unrolling together may add this many instructions, and so many for each that was read.
-    GROWTH_ALLOWANCE = 30000,
-    GROWTH_FACTOR = 32,
-};
-
 static const struct {
     char name[12];
     Option option;
@@ -36,6 +30,7 @@ static Option option_named(Module *m, const char *name, size_t length) {
 
 Optimizer hn_optimizer(Module *m, const hone_options *options) {
     static const hone_options nothing = {.level = HONE_LEVEL_NONE};
+    hn_module_drop_twin(m);
     Optimizer o = {.m = m,
                    .options = options ? options : &nothing,
                    .growth = GROWTH_ALLOWANCE + (size_t)m->inst_count * GROWTH_FACTOR};

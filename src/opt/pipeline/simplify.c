@@ -205,23 +205,14 @@ static void simplify_if(Simplifier *s, Ref head) {
     }
     Ref known = as_assumed(s, condition_of(m, head));
     if (is_scalar_constant(m, known))
-        hn_ir_keep_only_arm(m, const_bits(m, known) ? first_arm(m, head) : else_arm(m, head));
+        hn_ir_keep_only_arm(m, hn_arm_taken(m, head, const_bits(m, known)));
 }
 
 static void simplify_switch(Module *m, Ref head) {
     Ref selector = ignoring_sign(m, switch_selector(ir_at(m, head)));
     change_arg(m, ir_at(m, head), SWITCH_SELECTOR, selector);
-    if (ir_op(m, selector) != SpvOpConstant)
-        return;
-    Ref taken = NO_REF;
-    FOR_EACH_ARM (m, arm, head) {
-        if (ir_literals(m, arm)[ARM_IS_DEFAULT] && !taken)
-            taken = arm;
-        for (unsigned i = 0; i < case_value_count(ir_at(m, arm)); i++)
-            if (case_value(ir_at(m, arm), i) == const_bits(m, selector))
-                taken = arm;
-    }
-    hn_ir_keep_only_arm(m, taken);
+    if (ir_op(m, selector) == SpvOpConstant)
+        hn_ir_keep_only_arm(m, hn_arm_taken(m, head, const_bits(m, selector)));
 }
 
 static Ref visit_control(Simplifier *s, Ref ref) {

@@ -6,12 +6,9 @@
 //     %twice = SpecConstantOp IMul %n, 2     =>     32
 #include "opt/pipeline/pipeline.h"
 #include "opt/pipeline/spec_text.h"
+#include "opt/pipeline/survivors.h"
 #include "opt/values/fold.h"
 #include "opt/values/values.h"
-
-static bool is_spec_constant(unsigned op) {
-    return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
-}
 
 static unsigned width_of(const Module *m, Ref constant) {
     Ref type = ir_type(m, constant);
@@ -120,7 +117,7 @@ static Ref declare_again(Module *m, const hone_options *options, const SpecSetti
     const Inst *inst = ir_at(m, ref);
     uint32_t place = inst->place;
     Ref constant = NO_REF;
-    if (is_spec_constant(inst->op))
+    if (op_is_spec_constant(inst->op))
         constant = freeze(m, options, settings, ref);
     else if (inst->op == SpvOpSpecConstantOp && has_constant_operands(m, inst))
         constant = fold_operation(m, inst);
@@ -173,6 +170,11 @@ static void specialize(Optimizer *o) {
     for (uint32_t i = 0; i < open_arrays.count; i++)
         has_frozen_length[open_arrays.items[i]] = hn_type_length(m, open_arrays.items[i]);
     hn_check_frozen_declarations(m, has_frozen_length);
+    if (o->original) {
+        Ref first_code = m->inst_count;
+        hn_copy_surviving_code(m, o->original);
+        o->growth += (size_t)(m->inst_count - first_code) * GROWTH_FACTOR;
+    }
     for (uint32_t i = 0; open_arrays.count && i < m->functions.count; i++)
         forget_lost_elements(m, m->functions.items[i]);
     m->index_type = NO_REF;
