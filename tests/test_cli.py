@@ -319,15 +319,29 @@ class AsSpirvOpt(CliTest):
         self.assert_refuses(2, "opencl2.0", "--target-env", "opencl2.0")
 
     def test_every_flag_does_what_the_manual_says(self):
-        taken, refused = (ROOT / "docs" / "spirv-opt.md").read_text().split("## Refused")
-        refused = re.findall(r"`(--[\w-]+)`", refused.split("\n## ")[0].replace("`--trim-interface`", ""))
-        for flag in refused:
-            self.assert_refuses(2, f"{flag}: hone does not", flag)
-        for flag in re.findall(r"`(--[\w-]+)`", taken):
-            if flag != "--version":
-                support.validate(self.spirv_opt(flag))
+        rows = re.findall(r"(?m)^\| (`-.*?) \| (done|covered|refused) \| ?(.*?) ?\|$",
+                          (ROOT / "docs" / "spirv-opt.md").read_text())
+        listed = [(flag, verdict, note) for flags, verdict, note in rows
+                  for flag in re.findall(r"`(--[\w-]+)", flags)]
+        names = [flag for flag, _, _ in listed]
+        self.assertCountEqual(names, set(names))
         theirs = re.findall(r"(?m)^  (--[\w-]+)", call("spirv-opt", "--help").decode())
-        self.assertEqual([flag for flag in theirs if flag not in refused and f"`{flag}" not in taken], [])
+        tables = (ROOT / "src" / "api" / "spirv_opt_flags.c").read_text()
+        ours = [f"--{name}" for text in re.findall(r'\{((?:"[^"]* "\s*)+),', tables)
+                for name in re.findall(r"[\w-]+", text)]
+        self.assertGreater(len(ours), 80)
+        self.assertEqual(set(theirs + ours) - set(names), set())
+        for flag, verdict, note in listed:
+            with self.subTest(flag):
+                if verdict == "refused":
+                    self.assert_refuses(2, re.escape(f"{flag}: {note[:-1].replace('`', '')}"), flag)
+                elif verdict == "covered":
+                    self.assertEqual(self.spirv_opt("-O", flag), self.optimized)
+                    passes = re.findall(r"`(\w+)`", note)
+                    others = [f"--disable={name}" for name in support.PASSES if name not in [*passes, "prune"]]
+                    self.assertEqual(self.spirv_opt(flag), optimize(self.module, *(others if passes else ["-O0"])))
+                elif flag not in ("--help", "--version", "--set-spec-const-default-value", "--target-env"):
+                    support.validate(self.spirv_opt(flag))
 
 
 class Print(CliTest):

@@ -75,9 +75,13 @@ enum {
     HONE_RELAXED_TO_HALF = 1 << 14,          // do RelaxedPrecision float arithmetic in 16 bits
     HONE_SPLIT_DESCRIPTOR_ARRAYS = 1 << 15,  // a variable and a binding for each element
     HONE_SPLIT_DESCRIPTOR_STRUCTS = 1 << 16, // and for each member
-    HONE_TRIM_CAPABILITIES = 1 << 17,        // remove unused capabilities, and their extensions
+    HONE_TRIM_CAPABILITIES = 1 << 17,        // remove unused capabilities
     HONE_TRIM_INPUTS = 1 << 18,              // remove unused inputs, and the unused ends of vertex arrays
-    HONE_CANONICALIZE_IDS = 1 << 19          // number ids so that modules compress well together
+    HONE_CANONICALIZE_IDS = 1 << 19,         // number ids so that modules compress well together
+
+    // Legalising removes unused resources and inputs, but for these.
+    HONE_PRESERVE_BINDINGS = 1 << 20,
+    HONE_PRESERVE_INTERFACE = 1 << 21
 };
 
 enum { HONE_MAX_LOCATIONS = 128 };

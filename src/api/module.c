@@ -35,7 +35,7 @@ static void take_options(Failure *failure, Job *job) {
     const hone_options *given = job->given_options;
     enum {
         FIRST_SIZE = offsetof(hone_options, user) + sizeof given->user,
-        KNOWN_FLAGS = HONE_SET_SPEC_DEFAULTS * 2 - 1
+        KNOWN_FLAGS = HONE_PRESERVE_INTERFACE * 2 - 1
     };
     if (given && given->size < FIRST_SIZE)
         hn_fail(failure, HONE_ERROR_USAGE, "the options' size is not set; start from HONE_OPTIONS_INIT");
@@ -63,6 +63,7 @@ static void read_module(Failure *failure, Job *job) {
                         borrow_memory(job, &job->options.allocator, job->size), &job->module);
     Module *m = job->module;
     m->rules = job->options.rules;
+    m->requests = job->optimizes ? job->options.flags & HONE_LEGALIZE_HLSL : 0;
     m->ops = rules_ops(m->rules);
     // A module that is written in the same call does not outlive the caller's words.
     hn_spirv_read(m, hn_spirv_words(&m->arena, job->spirv, job->size, job->out != NULL),

@@ -33,10 +33,26 @@ static const struct {
     {"freeze-spec-const ", 0, HONE_FREEZE_SPEC_CONSTANTS},
     // The writer always numbers ids densely; only a module that is copied through would not be.
     {"compact-ids ", 0, HONE_STRICT},
-    {"inline-entry-points-exhaustive ", OPTION_INLINE, 0},
+    {"preserve-bindings ", 0, HONE_PRESERVE_BINDINGS},
+    {"preserve-interface ", 0, HONE_PRESERVE_INTERFACE},
+
+    {"legalize-hlsl legalize-multidim-array fix-storage-class ", 0, HONE_LEGALIZE_HLSL},
+    {"inline-entry-points-exhaustive ", OPTION_INLINE, HONE_INLINE_ALL},
+    {"remove-dont-inline ", 0, HONE_REMOVE_DONT_INLINE},
+    {"interpolate-fixup ", 0, HONE_FIX_INTERPOLATION},
+    {"fix-opextinst-opcodes ", 0, HONE_FIX_EXT_INST_OPCODES},
+    {"spread-volatile-semantics ", 0, HONE_SPREAD_VOLATILE},
+    {"relax-float-ops ", 0, HONE_RELAX_FLOAT_OPS},
+    {"convert-relaxed-to-half ", 0, HONE_RELAXED_TO_HALF},
+    {"descriptor-scalar-replacement ", 0, HONE_SPLIT_DESCRIPTOR_ARRAYS | HONE_SPLIT_DESCRIPTOR_STRUCTS},
+    {"descriptor-array-scalar-replacement ", 0, HONE_SPLIT_DESCRIPTOR_ARRAYS},
+    {"descriptor-composite-scalar-replacement ", 0, HONE_SPLIT_DESCRIPTOR_STRUCTS},
+    {"trim-capabilities ", 0, HONE_TRIM_CAPABILITIES},
+    {"eliminate-dead-input-components ", 0, HONE_TRIM_INPUTS},
+    {"canonicalize-ids ", 0, HONE_CANONICALIZE_IDS},
 
     // These ask for what hone does anyway, or steer a validator, which it does not run.
-    {"preserve-bindings preserve-interface preserve-spec-constants skip-validation validate-after-all "
+    {"preserve-spec-constants skip-validation validate-after-all "
      "before-hlsl-legalization relax-block-layout relax-logical-pointer relax-struct-store "
      "scalar-block-layout skip-block-layout uniform-buffer-standard-layout workgroup-scalar-block-layout ",
      0, 0},
@@ -45,11 +61,6 @@ static const struct {
 static const struct {
     const char *names, *reason;
 } refusals[] = {
-    {"canonicalize-ids convert-relaxed-to-half descriptor-array-scalar-replacement "
-     "descriptor-composite-scalar-replacement descriptor-scalar-replacement eliminate-dead-input-components "
-     "fix-opextinst-opcodes fix-storage-class interpolate-fixup legalize-hlsl legalize-multidim-array "
-     "relax-float-ops remove-dont-inline spread-volatile-semantics trim-capabilities ",
-     "do this"},
     {"code-sink loop-invariant-code-motion loop-fission= loop-fusion= loop-peeling loop-peeling-threshold= "
      "loop-unroll-partial= loop-unswitch ",
      "reshape loops or move code for speed, which it leaves to the driver"},

@@ -251,7 +251,7 @@ static bool bisect(Bisection *b) {
 static bool can_bisect(const OptRequest *request) {
     FileInfo input = hn_file_info(request->input);
     FileInfo output = hn_file_info(request->output);
-    if (input.kind == FILE_FOLDER || hn_is_stream(request->output))
+    if (input.kind == FILE_FOLDER || request->is_pipeline || hn_is_stream(request->output))
         return hn_complain("bisect needs one module as its input, and a file as its output");
     if (input.kind == FILE_PLAIN && input.id.device == output.id.device &&
         input.id.number == output.id.number)
@@ -269,7 +269,7 @@ static bool load_and_bisect(OptRequest *request, char **command) {
     char *spirv = hn_load_opt_rules(request, &rules) ? hn_read_file(request->input, &b.size) : NULL;
     request->options.rules = rules;
     b.spirv = spirv;
-    bool found = spirv && bisect(&b);
+    bool found = spirv && hn_load_next_stage(request, request->next_stage) && bisect(&b);
     for (size_t i = 0; i < b.tested_count; i++)
         hone_buffer_free(&b.tested[i].module);
     forget_suspect(&b.suspect);

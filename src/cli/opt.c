@@ -47,8 +47,10 @@ static int carry_out(OptRequest *request) {
     hone_rules *rules;
     bool loaded = hn_load_opt_rules(request, &rules);
     request->options.rules = rules;
-    if (!loaded)
+    if (!loaded || !hn_load_next_stage(request, request->next_stage))
         stats.failed++;
+    else if (request->is_pipeline)
+        hn_optimize_pipeline(request, &stats);
     else if (hn_is_folder(request->input))
         hn_optimize_folder(request, &stats);
     else

@@ -1,6 +1,6 @@
 // The parts of `hone opt`: opt_flags.c and spirv_opt_flags.c make a request of the command line, opt.c
-// carries it out on one file and opt_folder.c on many; opt_rules.c loads rules, opt_stats.c keeps
-// figures, and opt_watch.c shows and limits what the optimiser does.
+// carries it out on one file, opt_folder.c on many and opt_stages.c on a pipeline; opt_rules.c loads rules,
+// opt_stats.c keeps figures, and opt_watch.c shows and limits what the optimiser does.
 #ifndef HONE_CLI_OPT_H
 #define HONE_CLI_OPT_H
 
@@ -20,6 +20,10 @@ void hn_strings_free(Strings *list);
 typedef struct OptRequest {
     const char *input, *output;
     hone_options options;
+    Strings inputs; // `input` is the first; only a pipeline has more
+    bool is_pipeline;
+    const char *next_stage;
+    hone_stage_inputs next_inputs;
     Strings arguments; // the command line, with each -Oconfig file in its place
     char *disabled_passes, *spec_text;
     Strings ops_files, rules_files, targets, rule_options;
@@ -49,6 +53,9 @@ bool hn_check_target_env(const char *name);
 
 // `rules` stays NULL if the request names none. The caller frees it, even after a failure.
 bool hn_load_opt_rules(const OptRequest *request, hone_rules **rules);
+
+// Points the options at what the stage in that file reads, or at nothing if `path` is NULL.
+bool hn_load_next_stage(OptRequest *request, const char *path);
 
 // The on_rewrite of --trace.
 void hn_trace_rewrite(void *user, const char *file, unsigned line, const char *rule);
@@ -86,8 +93,9 @@ hone_options hn_watched_options(OptWatcher *watcher);
 // One line, without its end, for the caller to free.
 char *hn_describe_change(const hone_change *change);
 
-// Both count what happened in `stats`.
+// These count what happened in `stats`.
 void hn_optimize_file(const OptRequest *request, const char *input, const char *output, OptStats *stats);
 void hn_optimize_folder(const OptRequest *request, OptStats *stats);
+void hn_optimize_pipeline(OptRequest *request, OptStats *stats);
 
 #endif

@@ -18,8 +18,8 @@ static const char help[] =
     "  --disable PASS        leave a pass out; --disable-rule FILE:LINE, a rule\n"
     "  --spec ID=VALUE       freeze a specialisation constant, given by id or name\n"
     "  --freeze-spec-const   freeze the others too, at their defaults\n"
-    "  --strip-debug         remove names, sources, lines and debug information\n"
-    "  --strip-nonsemantic   remove NonSemantic instructions and reflection data\n"
+    "  --strip-debug         remove debug information; --strip-nonsemantic, the rest\n"
+    "  --pipeline            drop outputs that no stage reads; or --next-stage FILE\n"
     "  --trim-interface      remove unused resources, inputs and capabilities\n"
     "  --strict              fail on a module too new to read, rather than copy it\n"
     "  --rules FILE          apply these rules too; --ops FILE adds opcodes for them\n"
@@ -30,7 +30,7 @@ static const char help[] =
     "  --stats               show sizes before and after, and the time of each pass\n"
     "  -j N                  work on N files at once (the default is one a core)\n"
     "\n"
-    "spirv-opt's flags are accepted too; see hone(1).\n"
+    "spirv-opt's flags, such as --legalize-hlsl, are accepted too; see hone(1).\n"
     "example: hone opt -Os --strip-debug --spec 0=64 blur.spv -o blur.small.spv\n";
 
 enum { MOST_JOBS = 1024 };
@@ -50,6 +50,8 @@ enum {
     FLAG_PRINT_AFTER,
     FLAG_STATS,
     FLAG_VERIFY,
+    FLAG_PIPELINE,
+    FLAG_NEXT_STAGE,
     FLAG_TARGET_ENV,
     FLAG_VERSION,
     FLAG_OF_LIBRARY = 1 << 16 // with the library's flag in the low bits
@@ -75,6 +77,8 @@ static const struct option flags[] = {
     {"print-all", no_argument, NULL, FLAG_PRINT_AFTER},
     {"stats", no_argument, NULL, FLAG_STATS},
     {"verify", no_argument, NULL, FLAG_VERIFY},
+    {"pipeline", no_argument, NULL, FLAG_PIPELINE},
+    {"next-stage", required_argument, NULL, FLAG_NEXT_STAGE},
     {"time-report", no_argument, NULL, FLAG_STATS},
     {"target-env", required_argument, NULL, FLAG_TARGET_ENV},
     {"strict", no_argument, NULL, FLAG_OF_LIBRARY | HONE_STRICT},
@@ -181,23 +185,18 @@ static void take_spec_defaults(OptRequest *request, char *pairs) {
     request->has_spec_defaults = true;
 }
 
-static bool take_input(OptRequest *request, const char *path) {
-    if (request->input)
-        return hn_complain("two inputs, %s and %s; give one file or one folder", request->input, path);
-    request->input = path;
-    return true;
-}
-
 // `word` is the argument that getopt_long was looking at.
 static bool take_flag(OptRequest *request, int flag, const char *word) {
     switch (flag) {
-    case 1: return take_input(request, optarg);
     case 'O': return take_level(request, optarg);
     case 'j': return take_jobs(request, optarg);
     case ':': return hn_complain("%s needs a value", word);
     case '?': return hn_take_spirv_opt_flag(request, word);
     case FLAG_TARGET_ENV: return hn_check_target_env(optarg);
+    case 1: hn_strings_add(&request->inputs, hn_format("%s", optarg)); break;
     case 'o': request->output = optarg; break;
+    case FLAG_PIPELINE: request->is_pipeline = true; break;
+    case FLAG_NEXT_STAGE: request->next_stage = optarg; break;
     case FLAG_DISABLE: hn_join(&request->disabled_passes, ',', optarg); break;
     case FLAG_SPEC_DEFAULTS: take_spec_defaults(request, optarg); break;
     case FLAG_OPS: hn_strings_add(&request->ops_files, hn_format("%s", optarg)); break;
@@ -230,13 +229,35 @@ static bool take_flag(OptRequest *request, int flag, const char *word) {
     return true;
 }
 
+static bool settle_inputs(OptRequest *request) {
+    const Strings *inputs = &request->inputs;
+    request->input = inputs->count ? inputs->items[0] : "-";
+    if (!request->is_pipeline)
+        return inputs->count < 2 ||
+               hn_complain("two inputs, %s and %s; give one file or one folder, or --pipeline",
+                           inputs->items[0], inputs->items[1]);
+    bool has_stream = !inputs->count || hn_is_stream(request->output);
+    for (size_t i = 0; i < inputs->count; i++)
+        has_stream |= hn_is_stream(inputs->items[i]);
+    return !(has_stream || request->next_stage) ||
+           hn_complain("--pipeline takes a file for each stage and -o FOLDER, and no --next-stage");
+}
+
+static bool changes_behaviour(const OptRequest *request) {
+    enum { CHANGES = HONE_RELAXED_TO_HALF | HONE_SPLIT_DESCRIPTOR_ARRAYS | HONE_SPLIT_DESCRIPTOR_STRUCTS };
+    return request->options.flags & CHANGES || request->is_pipeline || request->next_stage;
+}
+
 // Settles what depends on more than one flag.
 static bool finish(OptRequest *request, bool as_spirv_opt) {
     hone_options *options = &request->options;
     if (!request->output || !*request->output)
         return hn_complain("no output; add -o FILE, or see hone opt --help");
-    if (!request->input)
-        request->input = "-";
+    if (!settle_inputs(request))
+        return false;
+    if (request->verifies && changes_behaviour(request))
+        return hn_complain(
+            "--verify cannot check flags that change a shader's outputs, bindings or precision");
     if (request->preserving_flag && (options->flags & HONE_TRIM_INTERFACE))
         return hn_complain("%s contradicts --trim-interface", request->preserving_flag);
     if (request->has_spec_defaults && !(options->flags & HONE_FREEZE_SPEC_CONSTANTS)) {
@@ -273,13 +294,13 @@ bool hn_parse_opt_request(OptRequest *request, int argc, char **argv, bool as_sp
             return true;
     }
     for (; optind < count; optind++)
-        if (!take_input(request, words[optind]))
-            return false;
+        hn_strings_add(&request->inputs, hn_format("%s", words[optind]));
     return finish(request, as_spirv_opt);
 }
 
 void hn_free_opt_request(OptRequest *request) {
     hn_strings_free(&request->arguments);
+    hn_strings_free(&request->inputs);
     hn_strings_free(&request->ops_files);
     hn_strings_free(&request->rules_files);
     hn_strings_free(&request->targets);

@@ -96,10 +96,36 @@ static const char *check_shuffle(const Module *m, const Inst *inst) {
     return NULL;
 }
 
+// Whether two types differ only in layout. `budget` bounds the search.
+static bool have_same_members(const Module *m, Ref a, Ref b, unsigned *budget) {
+    unsigned op = ir_op(m, a);
+    if (a == b || (op != SpvOpTypeStruct && op != SpvOpTypeArray && op != SpvOpTypeRuntimeArray))
+        return a == b;
+    bool is_same = *budget && --*budget && op == ir_op(m, b) && hn_type_length(m, a) == hn_type_length(m, b);
+    for (uint32_t i = 0; is_same && i < (op == SpvOpTypeStruct ? hn_type_length(m, a) : 1); i++)
+        is_same = have_same_members(m, hn_type_member(m, a, i), hn_type_member(m, b, i), budget);
+    return is_same;
+}
+
+// Until HLSL is legalised, a pointer's storage class and its pointee's layout may be wrong.
+static bool is_lax(const Module *m) {
+    return m->requests & HONE_LEGALIZE_HLSL;
+}
+
+static bool pointee_fits(const Module *m, Ref a, Ref b) {
+    unsigned budget = 4096;
+    return a == b || (is_lax(m) && have_same_members(m, a, b, &budget));
+}
+
+static bool pointer_fits(const Module *m, Ref a, Ref b) {
+    return a == b || (is_lax(m) && type_is_pointer(m, a) && type_is_pointer(m, b) &&
+                      pointee_fits(m, type_pointee(m, a), type_pointee(m, b)));
+}
+
 static const char *check_chain(const Module *m, const Inst *inst) {
     Ref base = ir_type(m, chain_base(inst));
     if (!type_is_pointer(m, base) || !type_is_pointer(m, inst->type) || !type_pointee(m, inst->type) ||
-        type_storage_class(m, base) != type_storage_class(m, inst->type))
+        (type_storage_class(m, base) != type_storage_class(m, inst->type) && !is_lax(m)))
         return "the base and the result are not pointers to one storage class";
     Ref type = type_pointee(m, base);
     for (unsigned level = 0; level < chain_depth(inst); level++) {
@@ -111,12 +137,12 @@ static const char *check_chain(const Module *m, const Inst *inst) {
         if (!type)
             return "an index names no member";
     }
-    return type == type_pointee(m, inst->type) ? NULL : "the member has another type";
+    return pointee_fits(m, type, type_pointee(m, inst->type)) ? NULL : "the member has another type";
 }
 
 static const char *check_access(const Module *m, const Inst *inst, Ref value_type) {
     Ref type = ir_type(m, access_pointer(inst));
-    if (type_is_pointer(m, type) ? type_pointee(m, type) == value_type : is_foreign(m, type))
+    if (type_is_pointer(m, type) ? pointee_fits(m, type_pointee(m, type), value_type) : is_foreign(m, type))
         return NULL;
     return "the pointer does not point to the value's type";
 }
@@ -129,7 +155,8 @@ static const char *check_call(const Module *m, const Inst *inst) {
         return "the call does not fit the function's type";
     const Ref *parameter = signature->args + SIGNATURE_PARAMETERS;
     for (unsigned i = CALL_ARGUMENTS; i < inst->arg_count; i++)
-        if (ir_type(m, inst->args[i]) != *parameter++ || ir_op(m, inst->args[i]) == SpvOpFunction)
+        if (!pointer_fits(m, ir_type(m, inst->args[i]), *parameter++) ||
+            ir_op(m, inst->args[i]) == SpvOpFunction)
             return "an argument has the wrong type";
     return NULL;
 }
@@ -191,7 +218,7 @@ const char *hn_ir_check(const Module *m, Ref ref) {
     case SpvOpFunctionCall: return check_call(m, inst);
     case SpvOpVariable: return check_variable(m, inst);
     case SpvOpBitcast: return check_bitcast(m, inst);
-    case SpvOpCopyObject: return unless(ir_type(m, only_source(inst)) == inst->type, mismatch);
+    case SpvOpCopyObject: return unless(pointer_fits(m, ir_type(m, only_source(inst)), inst->type), mismatch);
     case SpvOpSelect:
         return unless(ir_type(m, select_if_true(inst)) == inst->type &&
                           ir_type(m, select_if_false(inst)) == inst->type,

@@ -59,6 +59,7 @@ enum {
     FLAG_IMPORTED = 1 << 17, // a function whose body is in another module
     FLAG_PLAIN = 1 << 18,    // a type whose values are ordinary ones: see type_is_plain
     FLAG_MUST_EXPAND = 1 << 24, // a function to inline, or a loop to unroll, whatever that costs
+    FLAG_HOLDER = 1 << 25,      // a struct or array with a resource inside: see opt/hlsl/hlsl.h
 };
 
 // A scalar or vector type. `bits` is 0 for any other type. Booleans wider than a bit are unsigned integers.

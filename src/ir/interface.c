@@ -24,6 +24,11 @@ static bool forces_sample_shading(const Module *m, Ref input) {
            hn_get_decoration(m, ir_pointee(m, input), ANY_MEMBER, SpvDecorationSample).operands;
 }
 
+bool hn_input_has_effect(const Module *m, Ref input) {
+    return forces_sample_shading(m, input) || ir_is_decorated(m, input, SpvDecorationPassthroughNV) ||
+           hn_get_decoration(m, ir_pointee(m, input), ANY_MEMBER, SpvDecorationPassthroughNV).operands;
+}
+
 bool hn_is_interface_variable(const Module *m, Ref variable) {
     bool is_seen;
     switch (variable_storage_class(ir_at(m, variable))) {
@@ -34,7 +39,7 @@ bool hn_is_interface_variable(const Module *m, Ref variable) {
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer:
     case SpvStorageClassPushConstant: is_seen = !m->trims_interface; break;
-    case SpvStorageClassInput: is_seen = !m->trims_interface || forces_sample_shading(m, variable); break;
+    case SpvStorageClassInput: is_seen = !m->trims_interface || hn_input_has_effect(m, variable); break;
     default: is_seen = true;
     }
     return is_seen || is_linked(m, variable);

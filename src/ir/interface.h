@@ -39,6 +39,8 @@ static inline bool is_workgroup_size(const Module *m, Ref constant) {
     return ir_has(m, constant, FLAG_PINNED) && ir_is_decorated(m, constant, SpvDecorationBuiltIn);
 }
 
+// Whether declaring the input does something, even if no code reads it.
+bool hn_input_has_effect(const Module *m, Ref input);
 // Whether a global variable has to be written even if no code uses it.
 bool hn_is_interface_variable(const Module *m, Ref variable);
 // Whether nothing can write a global variable while the shader runs.

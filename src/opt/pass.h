@@ -40,6 +40,8 @@ typedef enum Census {
     SEEN_FOREIGN_ALU = SEEN_PROMOTABLE << 1, // an ALU instruction that has no SPIR-V form
 } Census;
 
+enum { MAX_EXPANDED_INSTS = 1 << 22 }; // past which even FLAG_MUST_EXPAND is not honoured
+
 typedef struct CallGraph CallGraph;
 typedef struct Original Original;
 

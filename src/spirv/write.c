@@ -98,8 +98,6 @@ static bool is_needed(const Writer *w, Ref ref) {
     const Inst *inst = ir_at(w->m, ref);
     if (inst->op == SpvOpTypeForwardPointer)
         return w->ids[forward_pointer_type(inst)];
-    if (inst->op == SpvOpCapability)
-        return !w->m->trims_interface;
     return w->ids[ref] || !known_grammar(inst->op)->has_result;
 }
 
@@ -142,9 +140,9 @@ static void join_sections(const Writer *w, hone_buffer *out) {
     }
 }
 
-void hn_spirv_write(Module *m, hone_buffer *out) {
+static Writer write_sections(Module *m, uint32_t first_id) {
     enum { TYPICAL_WORDS = 4 };
-    Writer w = {.m = m, .bound = 1, .glsl = hn_require_import(m, "GLSL.std.450")};
+    Writer w = {.m = m, .bound = first_id, .glsl = hn_require_import(m, "GLSL.std.450")};
     TAKE_NOTES(m, w.last_edge);
     TAKE_NOTES(m, w.last_block);
     w.ids = ARENA_NEW(&m->scratch, uint32_t, m->inst_count);
@@ -157,9 +155,18 @@ void hn_spirv_write(Module *m, hone_buffer *out) {
     VECTOR_RESERVE(&m->scratch, w.sections[SECTION_FUNCTIONS], (size_t)m->inst_count * 2);
     find_what_is_needed(&w);
     write_declarations(&w);
-    if (m->trims_interface)
-        hn_write_trimmed_capabilities(&w);
+    if (m->trims_interface || m->requests & HONE_TRIM_CAPABILITIES)
+        hn_trim_capabilities(&w);
     GIVE_BACK_NOTES(m, w.last_edge);
     GIVE_BACK_NOTES(m, w.last_block);
+    return w;
+}
+
+void hn_spirv_write(Module *m, hone_buffer *out) {
+    Writer w = write_sections(m, 1);
+    if (m->requests & HONE_CANONICALIZE_IDS) {
+        Writer shifted = write_sections(m, 2);
+        hn_canonicalize_ids(&w, &shifted);
+    }
     join_sections(&w, out);
 }

@@ -5,6 +5,7 @@
 
 #include "ir/control.h"
 #include "ir/grammar.h"
+#include "spirv/words.h"
 
 typedef enum Section {
     SECTION_CAPABILITIES,
@@ -103,6 +104,10 @@ void hn_write_function(Writer *w, Ref function);
 
 // write_trim.c
 // Once all else has been written.
-void hn_write_trimmed_capabilities(Writer *w);
+void hn_trim_capabilities(Writer *w);
+
+// write_canonical.c
+// `shifted` has written the same module with every id one higher.
+void hn_canonicalize_ids(Writer *w, const Writer *shifted);
 
 #endif

@@ -135,6 +135,8 @@ static void splice(Optimizer *o) {
 static bool is_worth_copying(const Optimizer *o, Ref function, Callee *callee) {
     if (!callee->first_call_count)
         callee->first_call_count = callee->call_count;
+    if (ir_has(o->m, function, FLAG_MUST_EXPAND))
+        return o->m->inst_count < MAX_EXPANDED_INSTS;
     if (!is_for_size(o))
         return callee->size <= MAX(o->growth, ALWAYS_INLINED_SIZE);
     size_t parameter_count =

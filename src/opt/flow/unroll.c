@@ -113,6 +113,8 @@ static bool counts_in_steps(const Candidate *c) {
 static size_t repeat_limit(const Optimizer *o, const Candidate *c) {
     size_t affordable = MIN(MAX_PASSES, o->growth / MAX(c->size, 1));
     bool is_asked = head_control(o->m, c->loop->head) & SpvLoopControlUnrollMask;
+    if (ir_has(o->m, c->loop->head, FLAG_MUST_EXPAND))
+        return affordable;
     // Any other loop keeps its request, for the driver, rather than make the module larger.
     if (is_asked && !is_for_size(o) && !c->has_inner_loop && !c->has_other_exits && counts_in_steps(c))
         return affordable;
@@ -120,7 +122,9 @@ static size_t repeat_limit(const Optimizer *o, const Candidate *c) {
 }
 
 static bool try_to_unroll(Optimizer *o, Loop *loop, Ref head, bool has_inner_loop) {
-    if (head_control(o->m, head) & SpvLoopControlDontUnrollMask || !loop_repeats(o->m, head))
+    bool is_barred =
+        head_control(o->m, head) & SpvLoopControlDontUnrollMask && !ir_has(o->m, head, FLAG_MUST_EXPAND);
+    if (is_barred || !loop_repeats(o->m, head))
         return false;
     hn_look_at_loop(loop, head);
     Candidate c = {.loop = loop, .test = hn_find_loop_test(loop), .has_inner_loop = has_inner_loop};

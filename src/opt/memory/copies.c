@@ -58,6 +58,8 @@ static bool can_serve(const Copier *c, Ref pointer) {
     if (ir_op(m, root) != SpvOpVariable || !ir_has(m, root, FLAG_READ_ONLY) || ir_has(m, root, FLAG_VOLATILE))
         return false;
     return ir_storage_class(m, root) == SpvStorageClassUniform ||
+           (ir_storage_class(m, root) == SpvStorageClassUniformConstant &&
+            ir_has(m, ir_pointee(m, root), FLAG_HOLDER)) ||
            ir_storage_class(m, root) == SpvStorageClassInput;
 }
 

@@ -55,7 +55,8 @@ static bool can_promote(const Optimizer *o, const Local *local) {
     if (!type_is_plain(m, type))
         return !local->has_chains && local->store_count == 1 && starts_afresh(local);
     // SPIRV-Cross cannot carry an address round a loop but in a variable.
-    if (ir_op(m, type) == SpvOpTypePointer && local->is_stored_in_loop && may_need_phis(local))
+    if (type_is_pointer(m, type) && type_storage_class(m, type) == SpvStorageClassPhysicalStorageBuffer &&
+        local->is_stored_in_loop && may_need_phis(local))
         return false;
     // Aggregates that are written piecemeal are for `split`; an array that it leaves is best in memory.
     return !local->has_partial_store || ir_op(m, type) != SpvOpTypeArray;

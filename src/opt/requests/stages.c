@@ -51,9 +51,7 @@ static bool is_mesh_stage(uint32_t stage) {
 
 // Whether the variable, or a member of its block, has the decoration.
 static bool varying_has(const Module *m, Ref variable, uint32_t kind) {
-    Ref type = ir_pointee(m, variable);
-    while (ir_op(m, type) == SpvOpTypeArray)
-        type = type_element(m, type);
+    Ref type = without_arrays(m, ir_pointee(m, variable));
     return ir_is_decorated(m, variable, kind) || hn_get_decoration(m, type, ANY_MEMBER, kind).operands;
 }
 
@@ -135,9 +133,7 @@ static Varying varying_at(Module *m, uint32_t stage, Ref pointer) {
 
 // Its members may have locations of their own.
 static bool is_varying_block(const Module *m, Ref type) {
-    while (ir_op(m, type) == SpvOpTypeArray)
-        type = type_element(m, type);
-    return ir_is_decorated(m, type, SpvDecorationBlock);
+    return ir_is_decorated(m, without_arrays(m, type), SpvDecorationBlock);
 }
 
 static void add_to_footprint(const Module *m, Footprint *footprint, Varying varying) {
@@ -193,7 +189,7 @@ void hn_find_stage_inputs(Module *m, hone_stage_inputs *inputs) {
     add_reads(m, stage, &read, SpvStorageClassInput);
     for (uint32_t i = 0; i < m->globals.count; i++) {
         Ref ref = m->globals.items[i];
-        if (is_variable_in(m, ref, SpvStorageClassInput) && hn_is_interface_variable(m, ref))
+        if (is_variable_in(m, ref, SpvStorageClassInput))
             add_pointer(m, stage, varying_has(m, ref, SpvDecorationPassthroughNV) ? &read : &declared, ref);
     }
     for (unsigned i = 0; i < HONE_MAX_LOCATIONS; i++) {
@@ -244,6 +240,57 @@ static void drop_outputs(Optimizer *o) {
     hn_drop_unused_variables(o, is_unmatched_output);
 }
 
+// One more than the last element of the array that the code may use.
+static uint32_t length_used(Module *m, Ref variable) {
+    uint32_t length = hn_type_length(m, ir_pointee(m, variable));
+    uint32_t used = 1;
+    FOR_ALL_CODE (m, ref) {
+        const Inst *inst = ir_at(m, ref);
+        for (unsigned i = 0; i < inst->arg_count && !op_is_debug(inst->op); i++) {
+            if (inst->args[i] != variable)
+                continue;
+            if (!op_is_chain(inst->op) || !chain_depth(inst) || !hn_chain_is_fixed(m, inst, 0, 1))
+                return length;
+            used = MAX(used, (uint32_t)const_bits(m, chain_first_index(inst)) + 1);
+        }
+    }
+    return MIN(used, length);
+}
+
+// Any other stage's inputs have to keep the types of the outputs that they match.
+static void shorten_vertex_arrays(Module *m) {
+    Words arrays = {0};
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        Ref ref = m->globals.items[i];
+        if (is_variable_in(m, ref, SpvStorageClassInput) && ir_op(m, ir_pointee(m, ref)) == SpvOpTypeArray &&
+            ir_is_decorated(m, ref, SpvDecorationLocation))
+            VECTOR_PUSH(&m->scratch, arrays, ref);
+    }
+    for (uint32_t i = 0; i < arrays.count; i++) {
+        Ref type = ir_pointee(m, arrays.items[i]);
+        uint32_t length = length_used(m, arrays.items[i]);
+        if (length < hn_type_length(m, type))
+            hn_retype_variable(m, arrays.items[i],
+                               hn_ir_intern(m, SpvOpTypeArray, NO_REF,
+                                            REFS(type_element(m, type), hn_const_uint(m, length)), NULL, 0));
+    }
+}
+
+static bool is_optional_input(const Optimizer *o, Ref variable) {
+    return is_variable_in(o->m, variable, SpvStorageClassInput) && !hn_input_has_effect(o->m, variable);
+}
+
+static void trim_inputs(Optimizer *o) {
+    hn_drop_unused_variables(o, is_optional_input);
+    FOR_EACH_ENTRY_POINT(o->m, entry_point) {
+        if (entry_point_model(ir_at(o->m, entry_point)) != SpvExecutionModelVertex)
+            return;
+    }
+    shorten_vertex_arrays(o->m);
+}
+
+const Pass hn_trim_inputs_pass = {
+    .name = "inputs", .on_module = trim_inputs, .keeps = HAS_NO_TEMPORARIES | IS_TIDY | IS_COUNTED};
 const Pass hn_drop_output_stores_pass = {
     .name = "outputs", .on_module = drop_output_stores, .keeps = HAS_NO_TEMPORARIES};
 const Pass hn_drop_outputs_pass = {
