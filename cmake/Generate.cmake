@@ -49,6 +49,8 @@ hone_generate(op_folders generated/op_folders.c)
 file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/simplify/*.rules
      ${PROJECT_SOURCE_DIR}/rules/spirv/*.rules)
 file(GLOB target_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/targets/*.rules)
+file(GLOB target_op_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/targets/*.ops)
 hone_generate(rule_tables generated/rule_tables.c ${rule_files})
-hone_generate(rule_text generated/rule_text.c ${rule_files} ${target_files})
-hone_generate(target_text generated/target_text.c ${target_files})
+hone_generate(rule_text generated/rule_text.c ${rule_files})
+# The generator takes the .ops files that come first for built-in opcodes.
+hone_generate(target_text generated/target_text.c ${target_files} ${target_op_files})

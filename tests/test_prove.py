@@ -10,7 +10,7 @@ import unittest
 import support
 
 VERDICTS = support.ROOT / "tests" / "prove" / "verdicts.rules"
-NEEDS_A_SOLVER = "isub(ior(a@64, b), iand(a, b)) -> ixor(a, b)\n"
+NEEDS_A_SOLVER = "ult(udiv(a@64, umax(ushr(b, 1), 3)), int_max) -> true\n"
 ANSWERS_THE_PROBE = 'read -r line; case "$line" in *"(assert false)"*) echo unsat; exit;; esac\n'
 
 
@@ -82,6 +82,25 @@ class Verdicts(ProveTest):
             (self.folder / "my.ops").write_text(f"/// Triples.\nop triple(x: int) -> int\n    = {meaning}\n")
             self.assertEqual(self.verdicts("imul(a, 3) -> triple(a)", "--ops", "my.ops"), [verdict])
 
+    def test_a_property_that_the_matcher_acts_on_is_proved(self):
+        for entry in ("minus(x, y: int) -> int commutative = x - y",
+                      "minus(x, y: int) -> int moves_bits = x - y"):
+            (self.folder / "my.ops").write_text(f"/// Subtracts.\nop {entry}\n")
+            done = self.prove("minus(a, 7) -> iadd(a, -7)", "--ops", "my.ops")
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(b"refuted", done.stdout)
+            self.assertRegex(done.stderr.decode(), r"my\.ops:2:1: minus is declared `\w+`, but that is false")
+
+    def test_any_other_false_property_is_warned_of(self):
+        (self.folder / "my.ops").write_text("/// Subtracts.\nop minus(x, y: int) -> int associative = x - y")
+        done = self.prove("minus(a, 7) -> iadd(a, -7)", "--ops", "my.ops")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn(b"warning: minus is declared `associative`, but that is false", done.stderr)
+
+    def test_an_example_names_the_mode_of_each_width(self):
+        [row] = self.rows("f2f16(fadd(f2f32(a@16), 4096.0)) -> fadd(a, 4096.0) under rtz")
+        self.assertEqual((row["verdict"], row["mode"], row["modes"]), ("refuted", "rtz", "rtz@16"))
+
     def test_variables_may_have_the_names_of_smt_words(self):
         rule = "isub(ior(assert, g1), iand(assert, g1)) -> ixor(assert, g1)"
         self.assertEqual(self.verdicts(rule), ["proved"])
@@ -132,7 +151,22 @@ class Solvers(ProveTest):
     def test_an_answer_after_an_error_does_not_count(self):
         done = self.prove(NEEDS_A_SOLVER, path=self.fake_solvers("echo '(error \"lost\")'; echo unsat"))
         self.assertEqual(done.returncode, 1)
-        self.assertRegex(done.stderr.decode(), r'a solver failed: \w+: \(error "lost"\)\n1 rule: 1 tested')
+        self.assertRegex(done.stderr.decode(), r'a solver failed: \w+: \(error "lost"\)\n1 rule: 1 error')
+
+    def test_a_crash_is_reported_and_not_cached(self):
+        for script, cause in (("kill -SEGV $$", "died of signal 11"), ("exit 3", "status 3 and no answer"),
+                              ("echo unsat; kill -ABRT $$", "died of signal 6")):
+            done = self.prove(NEEDS_A_SOLVER, path=self.fake_solvers(script))
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stderr.decode(), f"a solver failed: .*{cause}.*\n1 rule: 1 error")
+        self.assertEqual(self.verdicts(NEEDS_A_SOLVER), ["proved"])
+
+    def test_a_solver_that_sleeps_is_stopped_by_the_clock_and_not_asked_again(self):
+        path = self.fake_solvers(f"exec {shutil.which('sleep')} 600")
+        os.unlink(os.path.join(path, "cvc5"))
+        done = self.prove(NEEDS_A_SOLVER + NEEDS_A_SOLVER.replace("@64", "@32"), "-j1", "-t0.1", path=path)
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stderr.decode(), r"(?s):1: a solver failed: z3: stalled.*:2: .*not asked again")
 
     def test_a_false_counterexample_does_not_refute(self):
         path = self.fake_solvers("echo sat; echo '((v0 #x01) (v2 #x02))'")
@@ -156,8 +190,8 @@ class Cache(ProveTest):
         rare = "ieq(imul(a@64, 0x5851f42d4c957f2d), 12345) -> false\n"
         self.assertEqual(self.verdicts(NEEDS_A_SOLVER + rare), ["proved", "refuted"])
         useless = self.fake_solvers("echo unknown")
-        renamed = NEEDS_A_SOLVER.replace("b)", "other)")
-        changed = "iadd(ixor(a@64, b), iand(a, b)) -> ior(a, b)"
+        renamed = NEEDS_A_SOLVER.replace("(b", "(other")
+        changed = NEEDS_A_SOLVER.replace("b, 1", "b, 2")
         self.assertEqual(self.verdicts(rare + renamed + changed, path=useless),
                          ["refuted", "proved", "tested"])
         self.assertEqual(self.verdicts(NEEDS_A_SOLVER, "--no-cache", path=useless), ["tested"])

@@ -52,13 +52,46 @@ class UserRules(FolderTest):
             self.assertEqual(done.returncode, 1)
             self.assertRegex(done.stderr.decode().strip(), message)
 
+    def test_a_cycle_is_named_as_the_file_is_loaded(self):
+        path = self.rules("pass late\nishl(a, 1) -> iadd(a, a)\ninot(a) -> a\niadd(a, a) -> ishl(a, 1)")
+        for command in (("rules", path), ("print", "--rules", path, "-")):
+            done = attempt(HONE, *command, stdin=shader(""))
+            self.assertEqual(done.returncode, 0)
+            self.assertRegex(done.stderr.decode(), r"^.*:2:1: warning: .*:2, .*:4; `pass late once`.*\n$")
+
+    def test_a_pass_that_is_applied_once_leaves_what_it_makes(self):
+        path = self.rules("pass late once\nishl(ishl(a, 1), b) -> ishl(iadd(a, a), b)\n"
+                          "ishl(a, b) -> iadd(ishl(a, b), 1)")
+        module = shader("w[0] = (w[0] << 1u) << w[1]; w[1] = w[1] << w[2];")
+        done = attempt(HONE, "opt", "--rules", path, "-", "-o", "-", stdin=module)
+        self.assertEqual(done.stderr, b"")
+        self.assertEqual(lavapipe.run(done.stdout, [3, 2, 4])[:2], [24, 33])
+
+    def test_a_required_lowering_fires_or_is_an_error(self):
+        text = disassemble(shader("w[0] = floatBitsToUint(F(0) - F(1));"))
+        text = re.sub(r"(OpExecutionMode %main).*", r"\g<0>\n\1 DenormFlushToZero 32", text)
+        module = compile_text("OpCapability DenormFlushToZero\n" + text, "spvasm")
+        rule = "pass late\nfsub(a, b) -> fadd(a, fneg(b))"
+        done = attempt(HONE, "print", "--rules", self.rules(rule), "-", stdin=module)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(b"my.rules:2: cannot lower fsub, since the shader asks for ftz", done.stderr)
+        self.assertNotIn("fsub", printed(module, "--rules", self.rules(rule + " under ftz")))
+        self.assertIn("fsub", printed(module, "--rules", self.rules(rule + " unless ftz")))
+
+    def test_a_file_can_use_the_opcodes_of_a_target(self):
+        path = self.rules("use agx\npass late\niadd(imul(a, b), c) -> imadshl_agx(a, b, c, 0)")
+        module = shader("w[0] = w[0] * w[1] + w[2];")
+        self.assertIn("imadshl_agx", printed(module, "--rules", path))
+        self.assertEqual(lavapipe.run(optimize(module, "--rules", path), [5, 6, 7])[0], 37)
+        self.assertIn(b"imadshl_agx 3 5 1 4 = 31", call(HONE, "ops", "--target", "agx", "imadshl_agx"))
+
     def test_a_user_rule_beats_the_built_in_one_that_undoes_it(self):
         output = optimize(shader("w[0] = -w[1];"), "--rules", self.rules("ineg(a) -> isub(0, a)"))
         self.assertIn("OpISub", disassemble(output))
 
     def test_an_unknown_option_or_target_is_an_error(self):
         for flags, message in [((*VENDOR, "--option", "malli"), "did you mean 'mali'"),
-                               (("--target", "valhall"), "the targets are: bifrost")]:
+                               (("--target", "valhall"), "the targets are: agx, amd, bifrost")]:
             done = attempt(HONE, "opt", *flags, "-", "-o", "-", stdin=shader(""))
             self.assertNotEqual(done.returncode, 0)
             self.assertIn(message, done.stderr.decode())

@@ -24,8 +24,21 @@ HONE_API hone_status hone_rules_add_ops(hone_rules *rules, const char *name, con
 HONE_API hone_status hone_rules_add(hone_rules *rules, const char *name, const char *text, size_t size,
                                     hone_message *message);
 
-// Adds the lowering passes of a built-in target, such as "bifrost".
+// Adds the opcodes and the passes of a built-in target, such as "bifrost".
 HONE_API hone_status hone_rules_add_target(hone_rules *rules, const char *target, hone_message *message);
+
+// A file that rules were compiled from.
+typedef struct hone_rule_file {
+    const char *name, *text;
+    size_t size;
+    int is_ops; // or else it is a .rules file
+} hone_rule_file;
+
+// For the C that `hone rules --emit-c` writes; all that is passed must outlive the set. The tables are used
+// as they are if the set holds nothing else and this release made them. Otherwise the files are parsed.
+HONE_API hone_status hone_rules_add_compiled(hone_rules *rules, const void *tables, size_t size,
+                                             const hone_rule_file *files, size_t file_count,
+                                             hone_message *message);
 
 // Turns on an option that the rules added so far declare.
 HONE_API hone_status hone_rules_enable(hone_rules *rules, const char *option, hone_message *message);

@@ -1,14 +1,18 @@
 // The calls of <hone/rules.h>. Each change compiles the set again, so that using it never has to.
 #include "hone/rules.h"
 
+#include "api/rule_image.h"
+#include "api/targets.h"
 #include "base/float_env.h"
-#include "opt/rules/user_rules.h"
+#include "opt/rules/cycles.h"
 
 typedef struct Change {
     hone_rules *rules;
     void (*apply)(const struct Change *change);
     const char *name, *text;
     size_t size;
+    const hone_rule_file *files;
+    size_t file_count;
 } Change;
 
 hone_status hone_rules_create(const hone_allocator *allocator, hone_rules **rules, hone_message *message) {
@@ -23,10 +27,9 @@ hone_status hone_rules_create(const hone_allocator *allocator, hone_rules **rule
         *message = made ? (hone_message){""} : (hone_message){"out of memory"};
     if (!made)
         return HONE_ERROR_OUT_OF_MEMORY;
-    *made = (hone_rules){.arena = {.allocator = chosen},
-                         .tables = {.allocator = chosen},
-                         .ops = {.arena = &made->arena},
-                         .set = {.arena = &made->arena, .ops = &hn_builtin_ops}};
+    *made = (hone_rules){
+        .arena = {.allocator = chosen}, .tables = {.allocator = chosen}, .ops = {.arena = &made->arena}};
+    made->set = hn_rule_set(&made->ops);
     return HONE_OK;
 }
 
@@ -41,22 +44,30 @@ void hone_rules_free(hone_rules *rules) {
 
 static void compile_passes(hone_rules *rules) {
     memset(&rules->passes, 0, sizeof rules->passes);
+    rules->cycles = (Names){0};
     hn_arena_reset(&rules->tables);
     for (uint32_t i = 0; i < rules->set.passes.count; i++) {
         const char *name = rules->set.passes.items[i];
         RuleList list = hn_rules_of_pass(&rules->tables, &rules->set, name, &rules->enabled);
         MatchArrays arrays = hn_match_compile(&rules->tables, rules->set.ops, list, TREE_ROOMY);
-        VECTOR_PUSH(&rules->tables, rules->passes, (UserPass){name, hn_match_table(&arrays)});
+        UserPass pass = {name, hn_match_table(&arrays),
+                         hn_find_in_names(&rules->set.single_passes, name) != NULL};
+        VECTOR_PUSH(&rules->tables, rules->passes, pass);
+        hn_find_cycles(&rules->tables, &rules->set, list, &pass.table, &rules->cycles);
     }
 }
 
 static void apply_change(Failure *failure, void *context) {
     const Change *change = context;
-    if (!change->rules || !change->name || (!change->text && change->size))
+    if (!change->rules || !change->name || (!change->text && change->size) ||
+        (!change->files && change->file_count))
         hn_fail(failure, HONE_ERROR_USAGE, "the rules, a name or the text is NULL");
     change->rules->arena.failure = change->rules->tables.failure = failure;
     change->apply(change);
-    compile_passes(change->rules);
+    if (change->rules->image)
+        hn_image_apply_options(change->rules);
+    else
+        compile_passes(change->rules);
 }
 
 static hone_status make_change(Change change, hone_message *message) {
@@ -67,32 +78,44 @@ static hone_status make_change(Change change, hone_message *message) {
     return status;
 }
 
+static void parse_files(RuleSet *set, const hone_rule_file *files, size_t count) {
+    for (const hone_rule_file *file = files; count > 0; file++, count--)
+        (file->is_ops ? hn_add_ops : hn_rules_parse)(set, file->name, file->text ? file->text : "",
+                                                     file->size);
+}
+
+// Compiled tables cannot be added to, so a set that has them goes back to their text first.
+static RuleSet *open_set(hone_rules *rules) {
+    if (rules->image) {
+        size_t count;
+        const hone_rule_file *files = hn_image_files(rules, &count);
+        rules->image = NULL;
+        rules->set.ops = &hn_builtin_ops;
+        parse_files(&rules->set, files, count);
+    }
+    return &rules->set;
+}
+
 static void add_ops(const Change *change) {
-    hone_rules *rules = change->rules;
-    if (rules->ops.table.count == 0)
-        hn_op_set_add_builtin(&rules->ops);
-    hn_op_set_parse(&rules->ops, change->name, change->text ? change->text : "", change->size);
-    rules->set.ops = &rules->ops.table;
+    parse_files(open_set(change->rules), &(hone_rule_file){change->name, change->text, change->size, true},
+                1);
 }
 
 static void add_rules(const Change *change) {
-    hn_rules_parse(&change->rules->set, change->name, change->text ? change->text : "", change->size);
+    parse_files(open_set(change->rules), &(hone_rule_file){change->name, change->text, change->size, false},
+                1);
 }
 
 static void add_target(const Change *change) {
-    Arena *arena = &change->rules->arena;
-    Text known = {.arena = arena};
-    for (const RuleFile *file = hn_target_files; file->path; file++) {
-        const char *base_name = strrchr(file->path, '/') + 1;
-        const char *target = hn_arena_string(arena, base_name, strcspn(base_name, "."));
-        if (strcmp(target, change->name) == 0) {
-            hn_rules_parse(&change->rules->set, file->path, file->text, file->size);
-            return;
-        }
-        hn_text_printf(&known, "%s%s", known.chars.count ? ", " : "", target);
-    }
-    hn_fail(arena->failure, HONE_ERROR_USAGE, "there is no target '%s'; the targets are: %s", change->name,
-            text_string(&known));
+    hn_add_target(open_set(change->rules), change->name, NULL);
+}
+
+static void add_compiled(const Change *change) {
+    hone_rules *rules = change->rules;
+    const RuleSet *set = &rules->set;
+    bool is_empty = !rules->image && !rules->ops.table.count && !set->passes.count && !set->options.count;
+    if (!is_empty || !hn_image_load(rules, change->text, change->size, change->files, change->file_count))
+        parse_files(open_set(rules), change->files, change->file_count);
 }
 
 static void enable(const Change *change) {
@@ -110,22 +133,32 @@ static void enable(const Change *change) {
 
 hone_status hone_rules_add_ops(hone_rules *rules, const char *name, const char *text, size_t size,
                                hone_message *message) {
-    return make_change((Change){rules, add_ops, name, text, size}, message);
+    return make_change((Change){rules, add_ops, name, text, .size = size}, message);
 }
 
 hone_status hone_rules_add(hone_rules *rules, const char *name, const char *text, size_t size,
                            hone_message *message) {
-    return make_change((Change){rules, add_rules, name, text, size}, message);
+    return make_change((Change){rules, add_rules, name, text, .size = size}, message);
 }
 
 hone_status hone_rules_add_target(hone_rules *rules, const char *target, hone_message *message) {
-    return make_change((Change){rules, add_target, target, NULL, 0}, message);
+    return make_change((Change){rules, add_target, .name = target}, message);
+}
+
+hone_status hone_rules_add_compiled(hone_rules *rules, const void *tables, size_t size,
+                                    const hone_rule_file *files, size_t file_count, hone_message *message) {
+    return make_change((Change){rules, add_compiled, "", tables, size, files, file_count}, message);
 }
 
 hone_status hone_rules_enable(hone_rules *rules, const char *option, hone_message *message) {
-    return make_change((Change){rules, enable, option, NULL, 0}, message);
+    return make_change((Change){rules, enable, .name = option}, message);
 }
 
 const char *hone_rules_warning(const hone_rules *rules, size_t index) {
-    return rules && index < rules->set.warnings.count ? rules->set.warnings.items[index] : NULL;
+    if (!rules)
+        return NULL;
+    const Names *parsed = &rules->set.warnings;
+    if (index < parsed->count)
+        return parsed->items[index];
+    return index - parsed->count < rules->cycles.count ? rules->cycles.items[index - parsed->count] : NULL;
 }

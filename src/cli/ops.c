@@ -4,22 +4,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "api/targets.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/json.h"
 #include "cli/op_values.h"
 #include "lang/op_syntax.h"
 
-static const char help[] = "usage: hone ops [--json] [--ops FILE] [OPCODE...]\n\n"
+static const char help[] = "usage: hone ops [--json] [--ops FILE] [--target NAME] [OPCODE...]\n\n"
                            "Lists the opcodes, or explains those that are named.\n\n"
-                           "  --json      print all that is known of each, as a JSON array\n"
-                           "  --ops FILE  add the opcodes of an .ops file\n\n"
+                           "  --json         print all that is known of each, as a JSON array\n"
+                           "  --ops FILE     add the opcodes of an .ops file\n"
+                           "  --target NAME  add those of a built-in target, such as agx\n\n"
                            "example: hone ops fmulz\n";
 
 typedef struct Request {
     bool as_json;
     char **names;
     int name_count;
+    const char **targets; // ends with NULL
     cJSON *ops;
 } Request;
 
@@ -256,8 +259,12 @@ static void explain(const cJSON *op) {
                text_of(example, "result"));
 }
 
-static void show(const OpSet *set, void *context) {
+static void show(const OpSet *given, void *context) {
     const Request *request = context;
+    OpSet all = *given, *set = &all;
+    RuleSet rules = hn_rule_set(set);
+    for (const char **target = request->targets; *target; target++)
+        hn_add_target(&rules, *target, NULL);
     for (int i = 0; i < request->name_count; i++)
         describe_op(add_object(request->ops), set, hn_op_named(set, set->arena, request->names[i]));
     for (uint32_t i = 0; !request->name_count && i < set->table.count; i++)
@@ -279,18 +286,21 @@ static void show(const OpSet *set, void *context) {
 static int run(int argc, char **argv, char **op_files, Request *request) {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'},
                                             {"ops", required_argument, NULL, 'p'},
+                                            {"target", required_argument, NULL, 't'},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
     char **next_file = op_files;
+    const char **next_target = request->targets;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'j': request->as_json = true; break;
         case 'p': *next_file++ = optarg; break;
+        case 't': *next_target++ = optarg; break;
         case 'h': fputs(help, stdout); return 0;
         default: return EXIT_USAGE;
         }
     }
-    *next_file = NULL;
+    *next_target = *next_file = NULL;
     request->names = argv + optind;
     request->name_count = argc - optind;
     return hn_with_op_set(op_files, show, request);
@@ -298,9 +308,10 @@ static int run(int argc, char **argv, char **op_files, Request *request) {
 
 int hn_ops_command(int argc, char **argv) {
     char **op_files = hn_grow(NULL, (size_t)argc * sizeof(char *));
-    Request request = {.ops = cJSON_CreateArray()};
+    Request request = {.targets = hn_grow(NULL, (size_t)argc * sizeof(char *)), .ops = cJSON_CreateArray()};
     int status = run(argc, argv, op_files, &request);
     cJSON_Delete(request.ops);
+    free(request.targets);
     free(op_files);
     return status;
 }

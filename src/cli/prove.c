@@ -16,7 +16,7 @@ enum { MOST_JOBS = 1024, DEFAULT_SECONDS = 10, MOST_SECONDS = 36000 };
 
 static const char help[] = "usage: hone prove [OPTIONS] [FILE.rules...]\n\n"
                            "Proves the rules in the files, or else the built-in ones. Ends with status 1\n"
-                           "if any is refuted.\n\n"
+                           "if any is refuted, or if a solver breaks down.\n\n"
                            "  -j, --jobs N           threads (default: one for each processor)\n"
                            "  -t, --timeout SECONDS  solver time for each width of a rule (default: 10);\n"
                            "                         0 uses no solver\n"
@@ -32,12 +32,20 @@ typedef struct Request {
     const char *cache_path;
     bool no_cache;
     Prover prover;
+    Stalls stalls;
     Report report;
 } Request;
 
 static bool find_solvers(Tools *tools, Arena *arena) {
-    for (Solver solver = 0; solver < SOLVER_COUNT; solver++)
-        tools->has_solver[solver] = hn_solver_works(solver, arena);
+    for (Solver solver = 0; solver < SOLVER_COUNT; solver++) {
+        Text reply = {.arena = arena};
+        Answer answer = hn_solver_greet(solver, &reply);
+        tools->has_solver[solver] = answer == ANSWER_UNSAT;
+        if (answer != ANSWER_UNSAT && answer != ANSWER_ABSENT)
+            return hn_complain("a solver failed: %s: %s", hn_solver_name(solver),
+                               answer >= ANSWER_ERROR ? text_string(&reply)
+                                                      : "cannot answer a trivial query");
+    }
     if (!tools->has_solver[SOLVER_Z3] && !tools->has_solver[SOLVER_CVC5])
         return hn_complain(
             "prove needs z3 or cvc5 on the PATH, and does best with both: apt install z3 cvc5");
@@ -74,23 +82,47 @@ static Cache *open_cache(const Request *request, Arena *arena) {
     return cache;
 }
 
+// hone does nothing on the word of `associative` or `selection`, so a false one is only warned of, on
+// samples.
+static void check_properties(const Prover *prover, unsigned op, bool is_users, Report *report) {
+    for (const OpPropertyName *property = hn_op_property_names; property->flag; property++) {
+        bool is_relied_on = property->flag & PROPERTIES_RELIED_ON;
+        if (!(prover->ops->table.ops[op].properties & property->flag) || !(is_relied_on || is_users))
+            continue;
+        Prover own = *prover;
+        own.seconds = is_relied_on ? prover->seconds : 0;
+        Arena arena = {0};
+        Outcome outcome = hn_prove_property(&own, op, property->flag, &arena);
+        if (outcome.verdict != VERDICT_TESTED || own.seconds > 0)
+            hn_report_property(report, prover->ops->entries.items[op].at, &outcome, is_relied_on);
+        hn_arena_free(&arena);
+    }
+}
+
 static void prove(const OpSet *ops, void *context) {
     Request *request = context;
     Prover *prover = &request->prover;
     Report *report = &request->report;
-    RuleSet rules = {.arena = ops->arena, .ops = &ops->table};
-    if (!hn_read_rule_files(&rules, request->files) ||
+    RuleSet rules;
+    if (!hn_read_rule_files(&rules, ops, request->files) ||
         (prover->seconds > 0 && !find_solvers(&prover->tools, ops->arena))) {
         report->failed = true;
         return;
     }
-    prover->ops = ops;
+    if (*request->files)
+        hn_drop_target_rules(&rules);
+    prover->ops = rules.op_set;
+    prover->tools.stalls = &request->stalls;
     prover->tools.cache = open_cache(request, ops->arena);
     report->arena = ops->arena;
     report->rule_count = rules.rules.count;
     report->shows_progress = hn_is_terminal(stderr);
     Listener listener = hn_report_listener(report);
     hn_prove_all(prover, &rules, &listener);
+    // Without files, it is hone's own opcodes that are in question.
+    unsigned first = *request->files ? hn_builtin_ops.count : 0;
+    for (unsigned op = first; op < (*request->files ? ops : prover->ops)->table.count; op++)
+        check_properties(prover, op, *request->files, report);
     hn_cache_close(prover->tools.cache);
     hn_report_summary(report);
 }
@@ -118,7 +150,8 @@ static int run(int argc, char **argv, char **op_files) {
                                             {"no-cache", no_argument, NULL, 'n'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    Request request = {.prover = {.tools.threads = hn_processor_count(), .seconds = DEFAULT_SECONDS}};
+    Request request = {.prover = {.tools.threads = hn_processor_count(), .seconds = DEFAULT_SECONDS},
+                       .stalls.lock = LOCK_INIT};
     char **next_file = op_files;
     bool understood = true;
     for (int option; understood && (option = getopt_long(argc, argv, "j:t:vh", options, NULL)) != -1;) {

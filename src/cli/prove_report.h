@@ -9,10 +9,13 @@ typedef struct Report {
     bool as_json, verbose;
     bool shows_progress; // on standard error
     uint32_t rule_count, counts[VERDICT_COUNT];
-    bool failed; // a solver did, or the printing
+    bool failed; // a solver did, or the printing, or an opcode's property
 } Report;
 
 Listener hn_report_listener(Report *report);
+
+// On standard error, if all is not well with a property of the opcode that is declared at `at`.
+void hn_report_property(Report *report, Location at, const Outcome *outcome, bool is_relied_on);
 
 // The count of each verdict, on standard error.
 void hn_report_summary(const Report *report);

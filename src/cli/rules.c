@@ -8,6 +8,7 @@
 #include "cli/json.h"
 #include "cli/op_values.h"
 #include "cli/rule_files.h"
+#include "cli/rules_emit.h"
 
 static const char help[] = "usage: hone rules [--ops FILE] [--json | --emit-c NAME] [FILE.rules...]\n\n"
                            "Checks the rules in the files, or else the built-in ones, and prints them with\n"
@@ -26,12 +27,15 @@ typedef struct Request {
 
 // The output is a rule file too.
 static void print_rules(const RuleSet *set) {
+    for (uint32_t i = 0; i < set->targets.count; i++)
+        printf("use %s\n", set->targets.items[i]);
     for (uint32_t i = 0; i < set->options.count; i++)
         printf("option %s\n", set->options.items[i]);
     for (uint32_t i = 0; i < set->rules.count; i++) {
         const Rule *rule = &set->rules.items[i];
         if (i == 0 || rule->pass != rule[-1].pass)
-            printf("pass %s\n", rule->pass);
+            printf("pass %s%s\n", rule->pass,
+                   hn_find_in_names(&set->single_passes, rule->pass) ? " once" : "");
         printf("%s  // %.*s:%u\n", rule->text, (int)strcspn(rule->file, "\r\n"), rule->file, rule->line);
     }
 }
@@ -64,50 +68,19 @@ static void print_json(const RuleSet *set) {
         hn_fail(set->arena->failure, HONE_ERROR_OUT_OF_MEMORY, "out of memory");
 }
 
-static bool embed_files(Text *out, char **paths, const char *adder) {
-    for (; *paths; paths++) {
-        size_t size;
-        char *text = hn_read_file(*paths, &size);
-        if (!text)
-            return false;
-        text_puts(out, "    if (status == HONE_OK) {\n        static const unsigned char name[] = ");
-        hn_text_c_bytes(out, *paths, strlen(*paths));
-        text_puts(out, ";\n        static const unsigned char text[] = ");
-        hn_text_c_bytes(out, text, size);
-        hn_text_printf(out,
-                       ";\n        status = %s(rules, (const char *)name, (const char *)text, sizeof text - "
-                       "1, message);\n    }\n",
-                       adder);
-        free(text);
-    }
-    return true;
-}
-
-// The C holds the text, not the matcher's tables, so it works with any later release of the library.
-static bool print_c(const Request *request, Arena *arena) {
-    Text out = {.arena = arena};
-    hn_text_printf(
-        &out,
-        "// Made by `hone rules --emit-c`. Do not edit.\n#include <hone/rules.h>\n\n"
-        "hone_status %s(hone_rules *rules, hone_message *message);\n\n"
-        "hone_status %s(hone_rules *rules, hone_message *message) {\n    hone_status status = HONE_OK;\n",
-        request->function, request->function);
-    if (!embed_files(&out, request->op_files, "hone_rules_add_ops") ||
-        !embed_files(&out, request->files, "hone_rules_add"))
-        return false;
-    printf("%s    return status;\n}\n", text_string(&out));
-    return true;
-}
-
 static void show(const OpSet *ops, void *context) {
     Request *request = context;
-    RuleSet set = {.arena = ops->arena, .ops = &ops->table};
-    request->succeeded = hn_read_rule_files(&set, request->files);
+    RuleSet set;
+    request->succeeded = hn_read_rule_files(&set, ops, request->files);
     if (!request->succeeded)
         return;
-    if (request->function)
-        request->succeeded = print_c(request, ops->arena);
-    else if (request->as_json)
+    if (request->function) {
+        request->succeeded = hn_emit_rules(&set, request->function, request->op_files, request->files);
+        return;
+    }
+    if (*request->files)
+        hn_drop_target_rules(&set);
+    if (request->as_json)
         print_json(&set);
     else
         print_rules(&set);

@@ -26,9 +26,10 @@ static void put_tree(Text *out, const MatchArrays *a) {
 static void put_rules(Text *out, const MatchArrays *a) {
     text_puts(out, "    .rules = (const MatchRule[]){\n");
     for (const MatchRule *r = a->rules.items; r < a->rules.items + a->rules.count; r++)
-        hn_text_printf(out, "{%u,%u,%u,%u,%u,%u,%u,%d,%d,%u,%u,%u}, // %s:%u\n", r->terms, r->operands,
-                       r->pattern_count, r->step_count, r->guard_count, r->needs, r->modes, r->approx,
-                       r->gives_in_domain, r->file, r->text, r->line, a->strings.items + r->file, r->line);
+        hn_text_printf(out, "{%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%u,%d,%d,%d}, // %s:%u\n", r->terms, r->operands,
+                       r->file, r->text, r->line, r->pattern_count, r->step_count, r->guard_count, r->needs,
+                       r->modes, r->required_modes, r->approx, r->gives_in_domain, r->gives_float,
+                       a->strings.items + r->file, r->line);
     text_puts(out, "},\n    .terms = (const MatchTerm[]){\n");
     for (const MatchTerm *t = a->terms.items; t < a->terms.items + a->terms.count; t++)
         hn_text_printf(out, "{%d,%d,%d,%d,%d,%u,%u},\n", t->kind, t->flags, t->widths, t->width_from,

@@ -7,6 +7,7 @@ enum { UNSEEN = 0xff };
 
 typedef struct Flattener {
     Arena *arena;
+    const OpTable *ops;
     MatchArrays *out;
     const Rule *rule;
     MatchRule flat;
@@ -27,7 +28,7 @@ RuleList hn_rules_of_pass(Arena *arena, const RuleSet *set, const char *pass, co
     RuleList list = {0};
     for (uint32_t i = 0; i < set->rules.count; i++) {
         const Rule *rule = &set->rules.items[i];
-        if (strcmp(rule->pass, pass) == 0 && (!rule->when || holds(rule->when, enabled)))
+        if (strcmp(rule->pass, pass) == 0 && (!rule->when || !enabled || holds(rule->when, enabled)))
             VECTOR_PUSH(arena, list, rule);
     }
     return list;
@@ -168,9 +169,11 @@ static void add_rule(Flattener *f, const Rule *rule) {
                           .operands = out->operands.count,
                           .guard_count = (uint16_t)rule->guard_count,
                           .needs = rule->needs,
-                          .modes = rule->modes,
+                          .modes = (uint8_t)hn_rule_modes(rule),
+                          .required_modes = hn_rule_is_required(rule) ? FOLD_EVERY_MODE & ~rule->unless : 0,
                           .approx = rule->approx,
                           .gives_in_domain = rule->gives_in_domain,
+                          .gives_float = hn_rule_gives_float(f->ops, rule),
                           .file = same_file ? f->flat.file : add_string(f, rule->file),
                           .line = rule->line};
     // Writing SPIR-V is never traced.
@@ -190,7 +193,7 @@ static void add_rule(Flattener *f, const Rule *rule) {
 
 MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules, TreeSpace space) {
     MatchArrays arrays = {0};
-    Flattener f = {.arena = arena, .out = &arrays};
+    Flattener f = {.arena = arena, .ops = ops, .out = &arrays};
     for (uint32_t i = 0; i < rules.count; i++)
         add_rule(&f, rules.items[i]);
     hn_match_build_tree(arena, ops, rules, space, &arrays);
@@ -198,8 +201,17 @@ MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules, T
 }
 
 MatchTable hn_match_table(const MatchArrays *arrays) {
-    return (MatchTable){arrays->roots.count,    arrays->max_steps,     arrays->roots.items,
-                        arrays->tests.items,    arrays->edges.items,   arrays->candidates.items,
-                        arrays->rules.items,    arrays->terms.items,   arrays->operands.items,
-                        arrays->literals.items, arrays->strings.items, arrays->rules.count};
+    return (MatchTable){arrays->roots.count,
+                        arrays->max_steps,
+                        arrays->roots.items,
+                        arrays->tests.items,
+                        arrays->edges.items,
+                        arrays->candidates.items,
+                        arrays->rules.items,
+                        arrays->terms.items,
+                        arrays->operands.items,
+                        arrays->literals.items,
+                        arrays->strings.items,
+                        arrays->rules.count,
+                        NULL};
 }

@@ -68,13 +68,15 @@ typedef struct MatchTerm {
 
 typedef struct MatchRule {
     uint32_t terms, operands; // where its own start: the pattern, and then the steps
+    uint32_t file, text;      // in `strings`
+    uint32_t line;
     uint16_t pattern_count, step_count;
     uint16_t guard_count; // its first operands are the step of each guard, and then the replacement's
     uint8_t needs;
-    unsigned modes : 2;
-    bool approx : 1, gives_in_domain : 1;
-    uint32_t file, text; // in `strings`
-    uint32_t line;
+    uint8_t modes;          // see hn_rule_modes
+    uint8_t required_modes; // in which it is an error if only the mode stops the rule
+    bool approx, gives_in_domain;
+    bool gives_float; // see hn_rule_gives_float
 } MatchRule;
 
 typedef struct MatchTable {
@@ -89,6 +91,7 @@ typedef struct MatchTable {
     const uint64_t *literals; // rows of their bits at 1, 8, 16, 32 and 64 bits
     const char *strings;
     uint32_t rule_count;
+    const bool *is_off; // by rule, in a table that was built before its options were known; else NULL
 } MatchTable;
 
 // A table's arrays with their sizes.
@@ -106,7 +109,7 @@ typedef struct MatchArrays {
 
 typedef VECTOR(const Rule *) RuleList;
 
-// The rules of the pass whose `when` holds if just the options in `enabled` are on.
+// The rules of the pass whose `when` holds if just the options in `enabled` are on; with NULL, all of them.
 RuleList hn_rules_of_pass(Arena *arena, const RuleSet *set, const char *pass, const Names *enabled);
 
 // How many rows of the decision tree a rule may add. The tables that the library holds count toward its size.

@@ -111,9 +111,9 @@ typedef struct Node {
     uint8_t primitive; // Primitive
     uint8_t bits;
     bool is_float;
-    uint8_t rounding;     // Rounding
-    uint16_t operands[3]; // earlier nodes; NO_NODE past the primitive's count
-    uint64_t value;
+    uint8_t rounding;           // Rounding
+    uint16_t operands[3];       // earlier nodes; NO_NODE past the primitive's count
+    _Alignas(8) uint64_t value; // so that compiled rules are laid out alike on 32-bit machines
 } Node;
 
 // What must hold for a result to be worth anything.

@@ -27,7 +27,7 @@ enum {
     OP_USES_LIBM = 1 << 7, // so the last bits of its result are the C library's
 };
 
-enum { FOLD_ROUND_TOWARD_ZERO = 1 << 0, FOLD_FLUSH_TO_ZERO = 1 << 1 };
+enum { FOLD_ROUND_TOWARD_ZERO = 1 << 0, FOLD_FLUSH_TO_ZERO = 1 << 1, FOLD_EVERY_MODE = (1 << 2) - 1 };
 
 enum { WIDTH_COUNT = 5 };
 

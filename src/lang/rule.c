@@ -1,4 +1,4 @@
-// The widths that a rule stands for, and its literals' bits at each.
+// Where a rule fires: the widths and float modes that it stands for, and its literals' bits at each width.
 #include "lang/rule.h"
 
 #include "base/float_bits.h"
@@ -19,6 +19,42 @@ void hn_rule_case(const Rule *rule, uint32_t index, uint8_t widths[MAX_WIDTH_CLA
         widths[i] = (uint8_t)(legal & -legal);
         index /= choices;
     }
+}
+
+// SPIR-V has no other way to write what its pass lowers, and an approximate lowering has no exactness to
+// lose.
+unsigned hn_rule_modes(const Rule *rule) {
+    bool everywhere =
+        strcmp(rule->pass, "spirv") == 0 || (rule->approx && strcmp(rule->pass, "simplify") != 0);
+    return (everywhere ? FOLD_EVERY_MODE : rule->under) & ~(unsigned)rule->unless;
+}
+
+static bool gives_float(const OpTable *ops, const Rule *rule, const Term *term) {
+    if (term->kind == TERM_VARIABLE)
+        return rule->variables[term->index].base == BASE_FLOAT;
+    if (term->kind != TERM_OP)
+        return term->kind == TERM_SWIZZLE && gives_float(ops, rule, term->operands[0]);
+    const OpInfo *op = &ops->ops[term->index];
+    for (unsigned i = 0; i < op->source_count && (op->properties & OP_MOVES_BITS); i++)
+        if (!op->sources[i].bits && op->sources[i].base != BASE_BOOL &&
+            gives_float(ops, rule, term->operands[i]))
+            return true;
+    return op->result.base == BASE_FLOAT;
+}
+
+bool hn_rule_gives_float(const OpTable *ops, const Rule *rule) {
+    return gives_float(ops, rule, rule->pattern);
+}
+
+bool hn_rule_is_required(const Rule *rule) {
+    const Term *root = rule->pattern;
+    if (strcmp(rule->pass, "simplify") == 0 || rule->guard_count || (rule->needs & ~NEEDS_TOTAL) ||
+        (root->flags & TERM_ONCE) || rule->variable_count != root->operand_count)
+        return false;
+    for (unsigned i = 0; i < root->operand_count; i++)
+        if (root->operands[i]->kind != TERM_VARIABLE || (root->operands[i]->flags & ~TERM_FLOATING))
+            return false;
+    return true;
 }
 
 uint64_t hn_literal_bits(const Term *literal, const uint8_t widths[]) {

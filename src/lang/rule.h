@@ -6,8 +6,7 @@
 #ifndef HONE_LANG_RULE_H
 #define HONE_LANG_RULE_H
 
-#include "base/text.h"
-#include "lang/opcode.h"
+#include "lang/op_set.h"
 
 enum { MAX_RULE_VARIABLES = 32, MAX_WIDTH_CLASSES = 32, MAX_RULE_DEPTH = 64, MAX_PATTERN_TERMS = 255 };
 
@@ -76,6 +75,17 @@ typedef struct When {
     const struct When *left, *right;
 } When;
 
+typedef enum Measure { MEASURE_NONE, MEASURE_ULP, MEASURE_ABSOLUTE, MEASURE_RELATIVE } Measure;
+
+// How far the replacement of an `approx` rule may be from the pattern.
+typedef struct ErrorBound {
+    Measure measure; // MEASURE_NONE if the rule states no bound
+    double limit;
+    const char *spelling; // of the limit
+    Term **range;         // 1-bit terms, like guards: the bound is claimed only where they all hold
+    uint32_t range_count;
+} ErrorBound;
+
 typedef struct Rule {
     const char *file;
     uint32_t line, column; // the rules that a loop or an unsized conversion expands to share them
@@ -84,10 +94,12 @@ typedef struct Rule {
     Term *pattern, *replacement;
     Term **guards; // 1-bit terms that all hold, in every component, under the total meaning
     uint32_t guard_count;
-    const When *when; // NULL: always
-    uint8_t needs;    // NEEDS_
-    uint8_t modes;    // FOLD_ modes, alone and together, under which it is also claimed to hold
+    const When *when;      // NULL: always
+    uint8_t needs;         // NEEDS_
+    uint8_t under, unless; // the FOLD_ modes that those clauses name
     bool approx;
+    ErrorBound bound;
+    bool from_target;     // it is of a built-in target, not of a file that the user gave
     bool gives_in_domain; // the replacement is claimed never to be poison or undefined
     uint8_t variable_count, width_count;
     RuleVariable *variables;
@@ -103,8 +115,13 @@ const char *hn_find_in_names(const Names *names, const char *name);
 typedef struct RuleSet {
     Arena *arena;
     const OpTable *ops;
+    // What `use NAME` calls, and the set that it may add opcodes to: see api/targets.h. Both may be NULL.
+    void (*add_target)(struct RuleSet *set, const char *name, const Location *at);
+    OpSet *op_set;
+    Names targets; // that have been added
     VECTOR(Rule) rules;
-    Names passes; // in the order that they were first named
+    Names passes;        // in the order that they were first named
+    Names single_passes; // those that are marked `once`
     Names options;
     Names warnings; // each "file:line:column: warning: cause"
 } RuleSet;
@@ -115,6 +132,19 @@ void hn_rules_parse(RuleSet *set, const char *file, const char *text, size_t siz
 // How many ways there are to pick a width for each class, and the widths of one of them.
 uint32_t hn_rule_case_count(const Rule *rule);
 void hn_rule_case(const Rule *rule, uint32_t index, uint8_t widths[MAX_WIDTH_CLASSES]);
+
+// The next three say where a rule fires. The matcher and the prover must agree on that, so both ask here.
+
+// The FOLD_ modes that the rule fires in besides the default one. Each float width has its own mode, so it
+// fires in every mixture of them.
+unsigned hn_rule_modes(const Rule *rule);
+
+// Whether the pattern shows that its result is a float. Only then are all NaNs one value, so the rule must
+// not fire on a select of integers.
+bool hn_rule_gives_float(const OpTable *ops, const Rule *rule);
+
+// Whether the rule rids a target of an opcode, whatever its operands. A back end counts on such a rule.
+bool hn_rule_is_required(const Rule *rule);
 
 // One component of a literal, zero-extended, given the width of each class.
 uint64_t hn_literal_bits(const Term *literal, const uint8_t widths[]);
@@ -129,8 +159,8 @@ typedef struct RuleFile {
     size_t size;
 } RuleFile;
 
-// All the files under rules/, for the command line, and those under rules/targets/, which is all that the
-// library needs. Each list ends with a NULL path.
+// The files of the built-in passes, which only the command line needs as text, and the .rules and .ops files
+// under rules/targets/. Each list ends with a NULL path.
 extern const RuleFile hn_rule_files[], hn_target_files[];
 
 #endif

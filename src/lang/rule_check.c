@@ -266,6 +266,16 @@ static Typed infer(Checker *c, const Syntax *syntax, unsigned base, unsigned dep
     return typed;
 }
 
+static Term **infer_conditions(Checker *c, const SyntaxList *list) {
+    Term **terms = ARENA_NEW(c->set->arena, Term *, list->count);
+    for (uint32_t i = 0; i < list->count; i++) {
+        Typed condition = infer(c, list->items[i], BASE_BOOL, 0);
+        expect(c, condition, new_unknown(c, 1), condition.length, "a guard");
+        terms[i] = condition.term;
+    }
+    return terms;
+}
+
 static void infer_rule(Checker *c, const RuleSyntax *syntax) {
     c->rule = syntax->rule;
     c->unknowns.count = c->terms.count = c->conversions.count = 0;
@@ -278,12 +288,11 @@ static void infer_rule(Checker *c, const RuleSyntax *syntax) {
     expect(c, replacement, pattern.width, pattern.length, "the replacement");
     c->side = GUARD;
     c->rule.guard_count = syntax->guards.count;
-    c->rule.guards = ARENA_NEW(c->set->arena, Term *, syntax->guards.count);
-    for (uint32_t i = 0; i < syntax->guards.count; i++) {
-        Typed guard = infer(c, syntax->guards.items[i], BASE_BOOL, 0);
-        expect(c, guard, new_unknown(c, 1), guard.length, "a guard");
-        c->rule.guards[i] = guard.term;
-    }
+    c->rule.guards = infer_conditions(c, &syntax->guards);
+    c->rule.bound.range_count = syntax->range.count;
+    c->rule.bound.range = infer_conditions(c, &syntax->range);
+    if (c->rule.bound.measure > MEASURE_ULP && pattern.term->base != BASE_FLOAT)
+        FAIL_AT(c, pattern.term, "the error of a result that is not a float is bounded in ulp");
     c->rule.pattern = pattern.term;
     c->rule.replacement = replacement.term;
 }

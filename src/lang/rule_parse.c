@@ -1,13 +1,16 @@
 // Parses .rules text; each function mirrors a line of the grammar.
 //
-//     statement = 'pass' NAME | 'option' NAME,... | 'let' NAME ['(' NAME,... ')'] '=' term | loop | rule
+//     statement = 'pass' NAME ['once'] | 'use' NAME | 'option' NAME,...
+//               | 'let' NAME ['(' NAME,... ')'] '=' term | loop | rule
 //     rule      = term '->' term clause...
 //     term      = ['once'] ['varying'] ['exact'] atom ('.' SWIZZLE [widths])...
 //     atom      = '(' term ')' | literal [widths] | ['#'] NAME [widths] ['(' term,... ')']
 //     widths    = '@' INTEGER ('|' INTEGER)...
+//
+// `use`, `unless`, `within` and `where` are not reserved: each is a keyword only where no term could be
+// meant.
 #include <math.h>
 
-#include "lang/op_set.h"
 #include "lang/rule_syntax.h"
 
 const Word hn_needs_words[] = {
@@ -15,6 +18,8 @@ const Word hn_needs_words[] = {
     {"contract", NEEDS_CONTRACT}, {"reassoc", NEEDS_REASSOC}, {"total", NEEDS_TOTAL}, {NULL, 0},
 };
 const Word hn_mode_words[] = {{"rtz", FOLD_ROUND_TOWARD_ZERO}, {"ftz", FOLD_FLUSH_TO_ZERO}, {NULL, 0}};
+const Word hn_measure_words[] = {
+    {"ulp", MEASURE_ULP}, {"absolute", MEASURE_ABSOLUTE}, {"relative", MEASURE_RELATIVE}, {NULL, 0}};
 static const Word marks[] = {
     {"once", TERM_ONCE}, {"varying", TERM_VARYING}, {"exact", TERM_EXACT}, {NULL, 0}};
 static const char *const keywords[] = {"pass",  "option", "let",   "for", "if", "needs", "when",
@@ -69,6 +74,15 @@ static Token parse_name(Parser *p, const char *what) {
         if (hn_lex_is(&p->lexer, keywords[i]))
             hn_lex_unexpected(&p->lexer, what);
     return hn_lex_expect_kind(&p->lexer, TOKEN_NAME, what);
+}
+
+// Consumes `word` if it is next and a token of this kind follows on its line, as none does a term's name.
+static bool accept_before(Parser *p, const char *word, TokenKind kind) {
+    if (!hn_lex_is(&p->lexer, word))
+        return false;
+    Lexer ahead = p->lexer;
+    hn_lex_next(&ahead);
+    return ahead.token.kind == kind && !ahead.token.starts_line && hn_lex_accept(&p->lexer, word);
 }
 
 // The bit of the word that is next, which is consumed; or 0.
@@ -196,7 +210,7 @@ static void resolve_call(Parser *p, Syntax *call, Location at) {
 static const Syntax *parse_term(Parser *p);
 
 static void parse_operands(Parser *p, Syntax *call) {
-    VECTOR(const Syntax *) operands = {0};
+    SyntaxList operands = {0};
     do {
         if (operands.count == MAX_SOURCES)
             hn_lex_unexpected(&p->lexer, "no more operands");
@@ -303,17 +317,34 @@ static const When *parse_condition(Parser *p, WhenKind level) {
     return result ? result : memcpy(ARENA_RAW(p->arena, When, 1), &made, sizeof made);
 }
 
+static void parse_terms(Parser *p, SyntaxList *list) {
+    do {
+        const Syntax *term = parse_term(p);
+        VECTOR_PUSH(p->arena, *list, term);
+    } while (hn_lex_accept(&p->lexer, ","));
+}
+
+// What follows `within`.
+static void parse_bound(Parser *p, RuleSyntax *syntax) {
+    Token limit = hn_lex_next(&p->lexer);
+    Measure measure = accept_word(p, hn_measure_words);
+    if (!measure)
+        hn_lex_unexpected(&p->lexer, "ulp, absolute or relative");
+    syntax->rule.bound = (ErrorBound){.measure = measure, .limit = limit.real, .spelling = limit.text};
+    if (accept_before(p, "where", TOKEN_NAME))
+        parse_terms(p, &syntax->range);
+}
+
 static bool parse_clause(Parser *p, RuleSyntax *syntax) {
     Rule *rule = &syntax->rule;
     if (hn_lex_accept(&p->lexer, "if")) {
-        do {
-            const Syntax *guard = parse_term(p);
-            VECTOR_PUSH(p->arena, syntax->guards, guard);
-        } while (hn_lex_accept(&p->lexer, ","));
+        parse_terms(p, &syntax->guards);
     } else if (hn_lex_accept(&p->lexer, "needs")) {
         rule->needs |= parse_words(p, hn_needs_words, "nnan, ninf, nsz, recip, contract, reassoc or total");
     } else if (hn_lex_accept(&p->lexer, "under")) {
-        rule->modes |= parse_words(p, hn_mode_words, "rtz or ftz");
+        rule->under |= parse_words(p, hn_mode_words, "rtz or ftz");
+    } else if (accept_before(p, "unless", TOKEN_NAME)) {
+        rule->unless |= parse_words(p, hn_mode_words, "rtz or ftz");
     } else if (!rule->when && hn_lex_accept(&p->lexer, "when")) {
         rule->when = parse_condition(p, WHEN_OR);
     } else if (hn_lex_accept(&p->lexer, "gives")) {
@@ -321,6 +352,8 @@ static bool parse_clause(Parser *p, RuleSyntax *syntax) {
         rule->gives_in_domain = true;
     } else if (hn_lex_accept(&p->lexer, "approx")) {
         rule->approx = true;
+        if (accept_before(p, "within", TOKEN_INTEGER) || accept_before(p, "within", TOKEN_FLOAT))
+            parse_bound(p, syntax);
     } else {
         return false;
     }
@@ -338,9 +371,11 @@ static void parse_rule(Parser *p) {
     while (parse_clause(p, &syntax))
         continue;
     if (p->lexer.token.kind != TOKEN_END && !p->lexer.token.starts_line && !hn_lex_is(&p->lexer, "}"))
-        hn_lex_unexpected(&p->lexer, "if, needs, when, under, approx, gives or a new line");
+        hn_lex_unexpected(&p->lexer, "if, needs, when, under, unless, approx, gives or a new line");
     if (syntax.rule.gives_in_domain && (syntax.rule.needs & NEEDS_TOTAL))
         hn_fail_at(p->arena, at, "a rule cannot both need total and give in_domain");
+    if (syntax.rule.under & syntax.rule.unless)
+        hn_fail_at(p->arena, at, "'under' and 'unless' name the same mode");
     hn_rule_check(p->set, &syntax);
 }
 
@@ -361,11 +396,37 @@ static void parse_let(Parser *p) {
     VECTOR_PUSH(p->arena, p->lets, let);
 }
 
+static void parse_pass(Parser *p) {
+    Token name = parse_name(p, "the name of a pass");
+    p->pass = intern(p, &p->set->passes, name.text);
+    if (p->lexer.token.starts_line || !hn_lex_is(&p->lexer, "once"))
+        return;
+    // If more follows on the line, the word is a rule's hint.
+    Lexer ahead = p->lexer;
+    hn_lex_next(&ahead);
+    if (ahead.token.kind != TOKEN_END && !ahead.token.starts_line)
+        return;
+    if (strcmp(p->pass, "simplify") == 0 || strcmp(p->pass, "spirv") == 0)
+        hn_fail_at(p->arena, name.at, "the pass %s runs until no rule fires, so it cannot be 'once'",
+                   p->pass);
+    hn_lex_next(&p->lexer);
+    intern(p, &p->set->single_passes, p->pass);
+}
+
+static void parse_use(Parser *p) {
+    Token name = parse_name(p, "the name of a target");
+    if (!p->set->add_target)
+        hn_fail_at(p->arena, name.at, "these rules cannot use a target");
+    p->set->add_target(p->set, name.text, &name.at);
+}
+
 static void parse_statement(void *context) {
     Parser *p = context;
     p->size = 0;
     if (hn_lex_accept(&p->lexer, "pass")) {
-        p->pass = intern(p, &p->set->passes, parse_name(p, "the name of a pass").text);
+        parse_pass(p);
+    } else if (accept_before(p, "use", TOKEN_NAME)) {
+        parse_use(p);
     } else if (hn_lex_accept(&p->lexer, "option")) {
         do
             intern(p, &p->set->options, parse_name(p, "the name of an option").text);

@@ -43,6 +43,13 @@ static void print_term(Printer *p, const Syntax *syntax) {
     text_puts(&p->text, term->operand_count ? ")" : "");
 }
 
+static void print_terms(Printer *p, const char *keyword, const SyntaxList *list) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        text_puts(&p->text, i ? ", " : keyword);
+        print_term(p, list->items[i]);
+    }
+}
+
 static void print_words(Printer *p, const char *keyword, const Word *words, unsigned bits) {
     for (; words->name; words++) {
         if (bits & words->bit) {
@@ -74,13 +81,14 @@ const char *hn_rule_text(Arena *arena, const RuleSyntax *syntax, const uint8_t *
     print_term(&p, syntax->pattern);
     text_puts(&p.text, " -> ");
     print_term(&p, syntax->replacement);
-    for (uint32_t i = 0; i < syntax->guards.count; i++) {
-        text_puts(&p.text, i ? ", " : " if ");
-        print_term(&p, syntax->guards.items[i]);
-    }
+    print_terms(&p, " if ", &syntax->guards);
     print_words(&p, " needs", hn_needs_words, rule->needs);
-    print_words(&p, " under", hn_mode_words, rule->modes);
+    print_words(&p, " under", hn_mode_words, rule->under);
+    print_words(&p, " unless", hn_mode_words, rule->unless);
     text_puts(&p.text, rule->approx ? " approx" : "");
+    if (rule->bound.measure)
+        hn_text_printf(&p.text, " within %s %s", rule->bound.spelling, measure_word(rule->bound.measure));
+    print_terms(&p, " where ", &syntax->range);
     text_puts(&p.text, rule->gives_in_domain ? " gives in_domain" : "");
     if (rule->when) {
         text_puts(&p.text, " when ");

@@ -77,7 +77,7 @@ static bool same_condition(const When *a, const When *b) {
 }
 
 static bool asks_no_more(const Rule *early, const Rule *late) {
-    return !(early->needs & ~late->needs & ~NEEDS_TOTAL) && !(late->modes & ~early->modes) &&
+    return !(early->needs & ~late->needs & ~NEEDS_TOTAL) && !(hn_rule_modes(late) & ~hn_rule_modes(early)) &&
            early->approx == late->approx && early->gives_in_domain <= late->gives_in_domain &&
            (!early->when || same_condition(early->when, late->when));
 }

@@ -16,10 +16,12 @@ typedef struct Syntax {
     const struct Syntax **operands;
 } Syntax;
 
+typedef VECTOR(const Syntax *) SyntaxList;
+
 typedef struct RuleSyntax {
     Rule rule; // its place and clauses
     const Syntax *pattern, *replacement;
-    VECTOR(const Syntax *) guards;
+    SyntaxList guards, range;
 } RuleSyntax;
 
 typedef struct Word {
@@ -27,8 +29,12 @@ typedef struct Word {
     uint8_t bit;
 } Word;
 
-// What may follow `needs` and `under`; each list ends with a NULL name.
-extern const Word hn_needs_words[], hn_mode_words[];
+// What may follow `needs`, `under` and the number after `within`; each list ends with a NULL name.
+extern const Word hn_needs_words[], hn_mode_words[], hn_measure_words[];
+
+static inline const char *measure_word(Measure measure) {
+    return hn_measure_words[measure - MEASURE_ULP].name;
+}
 
 // The opcode that converts like `family` (such as "u2f") to `bits`, or -1.
 int hn_sized_conversion(const OpTable *ops, const char *family, unsigned bits);

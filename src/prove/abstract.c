@@ -147,10 +147,10 @@ static Ref power_lemmas(Formula *f, Ref a, Ref b, Ref power) {
                   nan_or(f, power, invalid, all_of(f, facts, COUNT_OF(facts))));
 }
 
-static Ref angle_lemmas(Formula *f, Ref y, Ref x, Ref angle) {
+static Ref angle_lemmas(Formula *f, Ref y, Ref x, Ref angle, Rounding rounding) {
     static const double pi = 3.141592653589793;
     Gate half_turn = {.bits = gate_at(f, y).bits, .is_float = true};
-    half_turn.value = hn_float_from_double(pi, half_turn.bits, f->mode & FOLD_ROUND_TOWARD_ZERO);
+    half_turn.value = hn_float_from_double(pi, half_turn.bits, rounding == ROUND_TOWARD_ZERO);
     Ref on_axis = choose(f, sign(f, x), hn_gate(f, half_turn), float_like(f, y, 0));
     Ref facts = both(f, same(f, sign(f, angle), sign(f, y)),
                      implies(f, is_zero(f, y), same(f, unary(f, PRIM_FABS, angle), on_axis)));
@@ -174,11 +174,16 @@ static Ref libm_domain(Formula *f, LibmFunction function, Ref a) {
     }
 }
 
+// Of an angle so small that double precision cannot tell the function from its first term.
+static Ref near_zero(Formula *f, Ref a, Ref result, Ref first_term) {
+    return implies(f, no_larger(f, a, float_like(f, a, 0x1p-60)), same(f, result, first_term));
+}
+
 static Ref libm_range(Formula *f, LibmFunction function, Ref a, Ref result) {
     Ref one = float_like(f, a, 1), keeps_sign = same(f, sign(f, result), sign(f, a));
     switch (function) {
-    case LIBM_SIN:
-    case LIBM_COS: return no_larger(f, result, one);
+    case LIBM_SIN: return both(f, no_larger(f, result, one), near_zero(f, a, result, a));
+    case LIBM_COS: return both(f, no_larger(f, result, one), near_zero(f, a, result, one));
     case LIBM_TAN: return ALWAYS;
     case LIBM_TANH: return both(f, keeps_sign, no_larger(f, result, one));
     case LIBM_ATANH: return both(f, keeps_sign, same(f, is_infinite(f, result), no_larger(f, one, a)));
@@ -194,10 +199,26 @@ static Ref libm_range(Formula *f, LibmFunction function, Ref a, Ref result) {
     }
 }
 
-static Ref libm_lemmas(Formula *f, LibmFunction function, Ref a, Ref b, Ref result) {
-    if (function == LIBM_POW || function == LIBM_ATAN2)
-        return (function == LIBM_POW ? power_lemmas : angle_lemmas)(f, a, b, result);
+static Ref libm_lemmas(Formula *f, Gate gate, Ref result) {
+    LibmFunction function = (LibmFunction)gate.value;
+    Ref a = gate.operands[0], b = gate.operands[1];
+    if (function == LIBM_POW)
+        return power_lemmas(f, a, b, result);
+    if (function == LIBM_ATAN2)
+        return angle_lemmas(f, a, b, result, gate.rounding);
     return nan_or(f, result, negation(f, libm_domain(f, function, a)), libm_range(f, function, a, result));
+}
+
+// The product of two narrow signed values is no larger than that of their least values.
+static Ref signed_product_lemmas(Formula *f, Gate product, Ref result) {
+    Gate a = gate_at(f, product.operands[0]), b = gate_at(f, product.operands[1]);
+    unsigned bits = gate_at(f, a.operands[0]).bits + gate_at(f, b.operands[0]).bits;
+    if (product.primitive != PRIM_MUL || a.primitive != PRIM_SEXT || b.primitive != PRIM_SEXT ||
+        bits > product.bits)
+        return ALWAYS;
+    uint64_t most = sign_mask(bits) / 2;
+    return both(f, with_integer(f, PRIM_SLT, result, most + 1),
+                binary(f, PRIM_SLT, constant(f, product.bits, -most), result));
 }
 
 static Ref integer_lemmas(Formula *f, Primitive primitive, Ref a, Ref b, Ref result) {
@@ -222,11 +243,12 @@ Ref hn_lemmas(Formula *formula, Gate gate, Ref result) {
     case PRIM_FMA: return fused_lemmas(formula, a, b, gate.operands[2], result);
     case PRIM_FSQRT: return root_lemmas(formula, a, result);
     case PRIM_LIBM1:
-    case PRIM_LIBM2: return libm_lemmas(formula, (LibmFunction)gate.value, a, b, result);
+    case PRIM_LIBM2: return libm_lemmas(formula, gate, result);
     default:
-        return gate.primitive >= PRIM_MUL && gate.primitive <= PRIM_SREM
-                   ? integer_lemmas(formula, gate.primitive, a, b, result)
-                   : ALWAYS;
+        if (gate.primitive < PRIM_MUL || gate.primitive > PRIM_SREM)
+            return ALWAYS;
+        return both(formula, integer_lemmas(formula, gate.primitive, a, b, result),
+                    signed_product_lemmas(formula, gate, result));
     }
 }
 

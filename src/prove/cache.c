@@ -13,7 +13,7 @@
 
 #define MARK "hone-proof-"
 // Changes with the meaning of a digest, and with any fix to an encoding or a lemma.
-#define VERSION MARK "1"
+#define VERSION MARK "2"
 
 // A line has a few fields beside its inputs, each of 16 digits and a space at most.
 enum { MOST_INPUTS = 1024, LONGEST_LINE = 17 * (MOST_INPUTS + 8), BUCKET_COUNT = 1 << 14 };

@@ -1,7 +1,12 @@
 // Walks a rule's terms, and copies each opcode's meaning into the formula. Poison flows from operands to
 // results, but a select passes on only that of the arm it chose; a variable may itself be poison. Undefined
 // behaviour anywhere in a side is undefined behaviour of the side.
+//
+// Whatever an instruction reads as a wide boolean is 0 or all ones. A proof may count on that of the
+// pattern's variables, so it must show it of the replacement.
 #include "prove/claim.h"
+
+#include "prove/properties.h"
 
 enum { MOST_APPLICATIONS = 20000, DERIVATIVE_KINDS = 6 };
 
@@ -21,7 +26,7 @@ typedef struct Builder {
     const Rule *rule;
     const uint8_t *widths;
     Side side;
-    Ref assumed, undefined[SIDE_COUNT];
+    Ref assumed, undefined[SIDE_COUNT], improper_boolean[SIDE_COUNT];
     VECTOR(Pixel) pixels;
 } Builder;
 
@@ -47,6 +52,21 @@ static Value build_variable(Builder *b, unsigned index, uint32_t pixel) {
     return binding->value;
 }
 
+// In a pattern `nan` matches any NaN, and an integer opcode can tell them apart.
+static Value build_any_nan(Builder *b, unsigned bits) {
+    static const RuleVariable any_nan = {"nan", BASE_FLOAT, .constant = true};
+    Formula *f = b->f;
+    Ref input = hn_input(f, bits, false);
+    Ref no_fraction =
+        with_integer(f, PRIM_EQ, with_integer(f, PRIM_AND, input, all_ones(float_fraction_bits(bits))), 0);
+    Ref added =
+        choose(f, no_fraction, constant(f, bits, float_nan(bits)), constant(f, bits, float_infinity(bits)));
+    Binding *binding = ARENA_NEW(f->arena, Binding, 1);
+    *binding = (Binding){&any_nan, 0, {1, .components = {either(f, input, added)}}};
+    VECTOR_PUSH(f->arena, b->claim->bindings, binding);
+    return binding->value;
+}
+
 // A value of one component stands for that in every one.
 static unsigned lane_of(const Value *value, unsigned lane) {
     return value->count == 1 ? 0 : lane;
@@ -67,14 +87,19 @@ static Value build_swizzle(Builder *b, const Term *term, uint32_t pixel) {
     return part;
 }
 
+static uint8_t rounding_in(Rounding rounding, unsigned mode) {
+    return rounding == ROUND_BY_MODE && (mode & FOLD_ROUND_TOWARD_ZERO) ? ROUND_TOWARD_ZERO : rounding;
+}
+
 // The gate of each node. Those of the derivatives are given, by node, in `differences`; without it, they and
 // all that follows from them are left out.
 static Ref *instantiate(Formula *f, const Meaning *meaning, const OpInfo *op, const Value *sources,
-                        unsigned lane, const Ref *differences) {
+                        unsigned lane, unsigned mode, const Ref *differences) {
     Ref *refs = ARENA_NEW(f->arena, Ref, meaning->node_count);
     for (unsigned i = 0; i < meaning->node_count; i++) {
         Node node = meaning->nodes[i];
-        Gate gate = {node.primitive, node.bits, node.is_float, node.rounding, .value = node.value};
+        Gate gate = {node.primitive, node.bits, node.is_float, rounding_in(node.rounding, mode),
+                     .value = node.value};
         for (unsigned j = 0; j < hn_gate_arity(gate); j++)
             gate.operands[j] = refs[node.operands[j]];
         if (node.primitive == PRIM_SOURCE) {
@@ -86,6 +111,8 @@ static Ref *instantiate(Formula *f, const Meaning *meaning, const OpInfo *op, co
         } else if (gate.operands[0] == LEFT_OUT || gate.operands[1] == LEFT_OUT ||
                    gate.operands[2] == LEFT_OUT) {
             refs[i] = LEFT_OUT;
+        } else if (node.primitive == PRIM_FLUSH && !(mode & FOLD_FLUSH_TO_ZERO)) {
+            refs[i] = gate.operands[0];
         } else {
             refs[i] = hn_gate(f, gate);
         }
@@ -97,36 +124,28 @@ static Ref flaw_of(const Value *value, bool poison, unsigned lane) {
     return (poison ? value->poison : value->unspecified)[lane_of(value, lane)];
 }
 
-// Looks through the nodes that only hand a value on.
-static Node copied_from(const Meaning *meaning, unsigned node) {
-    while (meaning->nodes[node].primitive == PRIM_BITCAST || meaning->nodes[node].primitive == PRIM_FLUSH)
-        node = meaning->nodes[node].operands[0];
-    return meaning->nodes[node];
-}
-
 typedef struct Instance {
     const OpInfo *op;
     const Meaning *meaning;
     const Ref *refs;
     const Value *sources;
+    bool selects;          // see hn_selects
     unsigned lane, result; // the result's node
 } Instance;
 
 // Whether an operand spoils this component of the result.
 static Ref inherited_flaw(Formula *f, const Instance *at, bool poison) {
     const OpInfo *op = at->op;
-    Node origin = copied_from(at->meaning, at->result);
+    Node origin = hn_copied_from(at->meaning, at->result);
     if (origin.primitive == PRIM_SOURCE && (op->properties & OP_MOVES_BITS) && op->result.components)
         return flaw_of(&at->sources[origin.value / MAX_COMPONENTS], poison, origin.value % MAX_COMPONENTS);
-    if (origin.primitive == PRIM_SELECT && (op->properties & OP_SELECTION) && !op->result.components) {
-        Node first = copied_from(at->meaning, origin.operands[1]);
-        Node second = copied_from(at->meaning, origin.operands[2]);
-        if (first.primitive == PRIM_SOURCE && second.primitive == PRIM_SOURCE) {
-            Ref a = flaw_of(&at->sources[first.value / MAX_COMPONENTS], poison, at->lane);
-            Ref b = flaw_of(&at->sources[second.value / MAX_COMPONENTS], poison, at->lane);
-            return either(f, flaw_of(&at->sources[0], poison, at->lane),
-                          choose(f, at->refs[origin.operands[0]], a, b));
-        }
+    if (at->selects) {
+        Node first = hn_copied_from(at->meaning, origin.operands[1]);
+        Node second = hn_copied_from(at->meaning, origin.operands[2]);
+        Ref a = flaw_of(&at->sources[first.value / MAX_COMPONENTS], poison, at->lane);
+        Ref b = flaw_of(&at->sources[second.value / MAX_COMPONENTS], poison, at->lane);
+        return either(f, flaw_of(&at->sources[0], poison, at->lane),
+                      choose(f, at->refs[origin.operands[0]], a, b));
     }
     Ref flaw = NEVER;
     for (unsigned i = 0; i < op->source_count; i++)
@@ -141,9 +160,14 @@ static Ref violated(Formula *f, const Instance *at, Condition condition) {
     return node == NO_NODE ? NEVER : negation(f, at->refs[node]);
 }
 
+// Whether the term never becomes an instruction.
+static bool is_only_folded(const Builder *b, const Term *term) {
+    return b->side == SIDE_GUARD || (b->side == SIDE_REPLACEMENT && (term->flags & TERM_CONSTANT));
+}
+
 static void set_component(Builder *b, const Term *term, const Instance *at, Value *value) {
     Formula *f = b->f;
-    bool is_folded = b->side == SIDE_GUARD || (b->side == SIDE_REPLACEMENT && (term->flags & TERM_CONSTANT));
+    bool is_folded = is_only_folded(b, term);
     bool is_total = is_folded || (b->side == SIDE_PATTERN && b->rule->gives_in_domain);
     Ref unspecified = is_folded ? NEVER : violated(f, at, CONDITION_SPECIFIED);
     Ref poison = is_total ? unspecified : either(f, unspecified, violated(f, at, CONDITION_NOT_POISON));
@@ -164,11 +188,23 @@ static void assume_permissions(Builder *b, OpType type, const Value *value) {
     }
 }
 
+static void note_boolean(Builder *b, const Value *value) {
+    for (unsigned i = 0; i < value->count; i++) {
+        Ref bits = value->components[i];
+        Ref is_proper =
+            either(b->f, with_integer(b->f, PRIM_EQ, bits, 0), with_integer(b->f, PRIM_EQ, bits, UINT64_MAX));
+        b->improper_boolean[b->side] = either(b->f, b->improper_boolean[b->side], negation(b->f, is_proper));
+    }
+}
+
 static Value *build_sources(Builder *b, const Term *term, const OpInfo *op, uint32_t pixel) {
     Value *sources = ARENA_NEW(b->f->arena, Value, op->source_count);
     for (unsigned i = 0; i < op->source_count; i++) {
         sources[i] = build(b, term->operands[i], pixel);
         assume_permissions(b, op->sources[i], &sources[i]);
+        if (op->sources[i].base == BASE_BOOL && b->widths[term->operands[i]->width] > 1 &&
+            !is_only_folded(b, term))
+            note_boolean(b, &sources[i]);
     }
     return sources;
 }
@@ -192,7 +228,7 @@ static void inherit_flaws(Formula *f, const OpInfo *op, Value *sources, const Va
 
 // For each lane, the gate of each node that is a derivative. The other pixels' flaws are added to `sources`.
 static Ref *build_differences(Builder *b, const Term *term, const Meaning *meaning, uint32_t pixel,
-                              Value *sources) {
+                              unsigned mode, Value *sources) {
     const OpInfo *op = &b->ops->table.ops[term->index];
     Ref *differences = ARENA_NEW(b->f->arena, Ref, meaning->node_count * MAX_COMPONENTS);
     for (unsigned i = 0; i < meaning->node_count; i++) {
@@ -204,41 +240,50 @@ static Ref *build_differences(Builder *b, const Term *term, const Meaning *meani
         inherit_flaws(b->f, op, sources, near);
         inherit_flaws(b->f, op, sources, far);
         for (unsigned lane = 0; lane < MAX(term->components, 1); lane++) {
-            Ref from = instantiate(b->f, meaning, op, near, lane, NULL)[node.operands[0]];
-            Ref to = instantiate(b->f, meaning, op, far, lane, NULL)[node.operands[0]];
+            Ref from = instantiate(b->f, meaning, op, near, lane, mode, NULL)[node.operands[0]];
+            Ref to = instantiate(b->f, meaning, op, far, lane, mode, NULL)[node.operands[0]];
             if (from == LEFT_OUT)
                 hn_fail(b->f->arena->failure, HONE_ERROR_INVALID,
                         "%s nests derivatives, which cannot be proved", op->name);
-            differences[lane * meaning->node_count + i] = binary(b->f, PRIM_FSUB, to, from);
+            Gate difference = {PRIM_FSUB, node.bits, true, rounding_in(ROUND_BY_MODE, mode),
+                               .operands = {to, from}};
+            differences[lane * meaning->node_count + i] = hn_gate(b->f, difference);
         }
     }
     return differences;
 }
 
+static unsigned mode_of(const Builder *b, const Term *term) {
+    unsigned width = term->base == BASE_FLOAT ? b->widths[term->width] : 0;
+    return (width & b->claim->modes.round_to_zero ? FOLD_ROUND_TOWARD_ZERO : 0) |
+           (width & b->claim->modes.flush_to_zero ? FOLD_FLUSH_TO_ZERO : 0);
+}
+
 static Value build_operation(Builder *b, const Term *term, uint32_t pixel) {
     Formula *f = b->f;
     const OpInfo *op = &b->ops->table.ops[term->index];
-    unsigned bits = op->widths ? b->widths[term->op_width] : 0;
+    unsigned bits = op->widths ? b->widths[term->op_width] : 0, mode = mode_of(b, term);
     const Meaning *meaning = hn_op_meaning(b->ops, f->arena, term->index, bits);
     if (b->claim->applications.count + b->pixels.count > MOST_APPLICATIONS)
         hn_fail(f->arena->failure, HONE_ERROR_INVALID, "the rule is too large to prove");
     Value *sources = build_sources(b, term, op, pixel);
     const Ref *differences =
-        op->properties & OP_DERIVATIVE ? build_differences(b, term, meaning, pixel, sources) : NULL;
+        op->properties & OP_DERIVATIVE ? build_differences(b, term, meaning, pixel, mode, sources) : NULL;
 
     Value *value = ARENA_NEW(f->arena, Value, 1);
     value->count = MAX(term->components, 1);
-    Instance at = {op, meaning, .sources = sources};
+    Instance at = {op, meaning, .sources = sources,
+                   .selects = (op->properties & OP_SELECTION) && hn_selects(op, meaning)};
     for (at.lane = 0; at.lane < value->count; at.lane++) {
         if (at.lane == 0 || !op->result.components)
-            at.refs = instantiate(f, meaning, op, sources, at.lane,
+            at.refs = instantiate(f, meaning, op, sources, at.lane, mode,
                                   differences ? differences + at.lane * meaning->node_count : NULL);
         at.result = meaning->results[op->result.components ? at.lane : 0];
         set_component(b, term, &at, value);
     }
     assume_permissions(b, op->result, value);
     if (!differences)
-        VECTOR_PUSH(f->arena, b->claim->applications, (Application){op, bits, sources, value});
+        VECTOR_PUSH(f->arena, b->claim->applications, (Application){op, bits, mode, sources, value});
     return *value;
 }
 
@@ -248,34 +293,23 @@ static Value build(Builder *b, const Term *term, uint32_t pixel) {
     case TERM_SWIZZLE: return build_swizzle(b, term, pixel);
     case TERM_OP: return build_operation(b, term, pixel);
     default:
+        if (b->side == SIDE_PATTERN && term->kind == TERM_FLOAT && isnan(term->real))
+            return build_any_nan(b, b->widths[term->width]);
         return (Value){
             1, .components = {constant(b->f, b->widths[term->width], hn_literal_bits(term, b->widths))}};
     }
 }
 
 // A fact about a value holds in every pixel.
-static Ref build_guards(Builder *b) {
+static Ref build_guards(Builder *b, Term *const *guards, uint32_t count) {
     Ref all = ALWAYS;
     for (uint32_t pixel = b->pixels.count; pixel-- > 0;)
-        for (uint32_t i = 0; i < b->rule->guard_count; i++) {
-            Value guard = build(b, b->rule->guards[i], pixel);
+        for (uint32_t i = 0; i < count; i++) {
+            Value guard = build(b, guards[i], pixel);
             for (unsigned j = 0; j < guard.count; j++)
                 all = both(b->f, all, guard.components[j]);
         }
     return all;
-}
-
-// Only the pattern can show that a result is a float: otherwise the bits of a NaN may be somebody's integer.
-static bool gives_float(const Builder *b, const Term *term) {
-    if (term->kind == TERM_VARIABLE)
-        return b->rule->variables[term->index].base == BASE_FLOAT;
-    if (term->kind != TERM_OP)
-        return term->kind == TERM_SWIZZLE && gives_float(b, term->operands[0]);
-    const OpInfo *op = &b->ops->table.ops[term->index];
-    for (unsigned i = 0; i < op->source_count && (op->properties & OP_MOVES_BITS); i++)
-        if (!op->sources[i].bits && op->sources[i].base != BASE_BOOL && gives_float(b, term->operands[i]))
-            return true;
-    return op->result.base == BASE_FLOAT;
 }
 
 static void compare_sides(Builder *b) {
@@ -297,6 +331,9 @@ static void compare_sides(Builder *b) {
         newly_poison = either(f, newly_poison, but_not(f, flaw_of(right, true, i), flaw_of(left, true, i)));
     }
     claim->wrong_value = both(f, claim->applies, wrong);
+    claim->wrong_boolean =
+        both(f, claim->applies,
+             but_not(f, b->improper_boolean[SIDE_REPLACEMENT], b->improper_boolean[SIDE_PATTERN]));
     claim->newly_undefined = but_not(f, b->undefined[SIDE_REPLACEMENT], b->undefined[SIDE_PATTERN]);
     Ref outside = either(f, claim->newly_undefined, but_not(f, newly_poison, b->undefined[SIDE_PATTERN]));
     if (!(b->rule->needs & NEEDS_TOTAL) || b->rule->gives_in_domain)
@@ -362,18 +399,20 @@ static Ref build_cancels(Builder *b) {
     return both(f, both(f, claim->guards, claim->differs), but_not(f, hidden, excused));
 }
 
-Claim *hn_claim(Arena *arena, const OpSet *ops, const Rule *rule, const uint8_t *widths, unsigned mode) {
+Claim *hn_claim(Arena *arena, const OpSet *ops, const Rule *rule, const uint8_t *widths, FloatModes modes) {
     Claim *claim = ARENA_NEW(arena, Claim, 1);
-    hn_formula_start(&claim->formula, arena, mode);
+    hn_formula_start(&claim->formula, arena);
+    claim->modes = modes;
     Builder b = {claim, &claim->formula, ops, rule, widths, .assumed = ALWAYS};
     VECTOR_PUSH(arena, b.pixels, (Pixel){0});
     claim->pattern = build(&b, rule->pattern, 0);
     b.side = SIDE_REPLACEMENT;
     claim->replacement = build(&b, rule->replacement, 0);
     b.side = SIDE_GUARD;
-    claim->guards = build_guards(&b);
+    claim->guards = build_guards(&b, rule->guards, rule->guard_count);
     claim->applies = both(b.f, claim->guards, b.assumed);
-    claim->is_float = gives_float(&b, rule->pattern);
+    claim->in_range = both(b.f, claim->applies, build_guards(&b, rule->bound.range, rule->bound.range_count));
+    claim->is_float = hn_rule_gives_float(&ops->table, rule);
     compare_sides(&b);
     if (rule->needs & NEEDS_REASSOC)
         claim->cancels = build_cancels(&b);
@@ -382,7 +421,7 @@ Claim *hn_claim(Arena *arena, const OpSet *ops, const Rule *rule, const uint8_t 
     return claim;
 }
 
-static bool folder_agrees(const Formula *f, const Application *application, const uint64_t *values) {
+static bool folder_agrees(const Application *application, const uint64_t *values) {
     uint64_t sources[MAX_SOURCES][MAX_COMPONENTS], folded[MAX_COMPONENTS];
     const uint64_t *pointers[MAX_SOURCES];
     const OpInfo *op = application->op;
@@ -392,7 +431,7 @@ static bool folder_agrees(const Formula *f, const Application *application, cons
         for (unsigned j = 0; j < MAX_COMPONENTS; j++)
             sources[i][j] = values[component(&application->sources[i], j)];
     }
-    hn_fold(op, application->bits, result->count, f->mode, pointers, folded);
+    hn_fold(op, application->bits, result->count, application->mode, pointers, folded);
     for (unsigned i = 0; i < result->count; i++) {
         uint64_t value = values[result->components[i]];
         unsigned bits = op_type_bits(op->result, application->bits);
@@ -406,7 +445,7 @@ static bool folder_agrees(const Formula *f, const Application *application, cons
 
 bool hn_claim_agrees_with_folder(const Claim *claim, const uint64_t *values) {
     for (uint32_t i = 0; i < claim->applications.count; i++)
-        if (!folder_agrees(&claim->formula, &claim->applications.items[i], values))
+        if (!folder_agrees(&claim->applications.items[i], values))
             return false;
     return true;
 }

@@ -1,15 +1,20 @@
 // Samples come first, since they refute most wrong rules at once. Then the goal is put to the solvers in
 // several forms, since each is quick on some goals and hopeless on others: briefly at first, and then for the
-// rest of the time. Between the two rounds, a goal with few input bits is tried on every input, and one with
-// a shift is split into cases.
+// rest of the time. Between the two rounds come the means that cost more than a brief query: decision
+// diagrams, merging the gates that are equal, trying every input, and splitting a shift into cases.
 #include "prove/decide.h"
 
 #include "prove/abstract.h"
+#include "prove/circuit.h"
+#include "prove/merge.h"
 #include "prove/search.h"
 #include "prove/smt.h"
 #include "prove/split.h"
 
 enum { FIRST_BATCHES = 8, LATER_BATCHES = 256 };
+
+// Steps of decision diagrams: about the time to start a solver, and how many fit in a second, and in memory.
+enum { FEW_STEPS = 300000, STEPS_PER_SECOND = 3000000, MOST_STEPS = 30000000 };
 
 static const double INSTANT_SECONDS = 0.01; // about what it takes to start a solver
 static const double BRIEF_SECONDS = 0.25;
@@ -51,20 +56,33 @@ static bool read_model(const Question *q, const Attempt *attempt, const char *re
     return true;
 }
 
+// Whether the solver has ever stalled, counting `just_now`.
+static bool has_stalled(Stalls *stalls, Solver solver, bool just_now) {
+    hn_lock(&stalls->lock);
+    bool has = stalls->by_solver[solver] |= just_now;
+    hn_unlock(&stalls->lock);
+    return has;
+}
+
 static Finding ask(Decider *d, const Attempts *attempts, Attempt *attempt, double seconds) {
     Question *q = d->question;
     Text reply = {.arena = q->formula->arena};
-    Answer answer = hn_solver_ask(attempt->solver, attempt->query, &seconds, &reply);
-    d->seconds_left -= seconds;
+    Answer answer = ANSWER_STALLED;
+    if (has_stalled(d->tools->stalls, attempt->solver, false)) {
+        text_puts(&reply, "stalled earlier, and was not asked again");
+    } else {
+        answer = hn_solver_ask(attempt->solver, attempt->query, &seconds, &reply);
+        has_stalled(d->tools->stalls, attempt->solver, answer == ANSWER_STALLED);
+        d->seconds_left -= seconds;
+    }
     if (answer == ANSWER_UNSAT)
         return FOUND_IMPOSSIBLE;
     if (answer == ANSWER_SAT && !q->over_reals && read_model(q, attempt, text_string(&reply)) &&
         goal_holds(q))
         return FOUND_INPUTS;
-    if (answer == ANSWER_ERROR) {
+    if (answer >= ANSWER_ERROR && !q->solver_error) {
         Text error = {.arena = q->formula->arena};
-        const char *said = text_string(&reply);
-        hn_text_printf(&error, "%s: %.*s", hn_solver_name(attempt->solver), (int)strcspn(said, "\n"), said);
+        hn_text_printf(&error, "%s: %s", hn_solver_name(attempt->solver), text_string(&reply));
         q->solver_error = text_string(&error);
     }
     attempt->is_spent = answer != ANSWER_UNKNOWN;
@@ -129,21 +147,60 @@ static Finding search_all(const Tools *tools, const Question *q) {
     return hn_search_all(q->formula, q->goal, tools->threads, q->inputs) ? FOUND_INPUTS : FOUND_IMPOSSIBLE;
 }
 
+static Finding draw_diagrams(const Question *q, double steps) {
+    Formula *f = q->formula;
+    Ref forms[] = {q->goal, hn_abstract(f, q->goal, ABSTRACT_COSTLY)};
+    for (size_t i = 0; i < (forms[1] == forms[0] ? 1 : COUNT_OF(forms)); i++) {
+        Finding finding =
+            hn_decide_by_diagrams(f, forms[i], (int64_t)fmin(steps, MOST_STEPS), q->inputs, q->input_count);
+        // The second form only helps if the first was too loose, since it is larger.
+        if (finding != FOUND_INPUTS || goal_holds(q))
+            return finding;
+    }
+    return FOUND_NOTHING;
+}
+
+static bool is_never(Ref goal, void *context) {
+    Decider *d = context;
+    Question part = *d->question;
+    part.goal = goal;
+    part.is_part = true;
+    Finding finding = hn_decide(d->tools, &part);
+    d->question->solver_error = part.solver_error;
+    return finding == FOUND_IMPOSSIBLE;
+}
+
+// What lies between the solvers' two rounds.
+static Finding try_other_means(Decider *d, double search_seconds) {
+    Question *q = d->question;
+    Formula *f = q->formula;
+    if (hn_search_samples(f, q->goal, FLOATS_ANY, LATER_BATCHES, q->inputs))
+        return FOUND_INPUTS;
+    Finding finding = draw_diagrams(q, q->seconds * STEPS_PER_SECOND);
+    if (finding != FOUND_NOTHING)
+        return finding;
+    Ref merged = q->is_part ? q->goal : hn_merge_equal_gates(f, q->goal, is_never, d);
+    if (merged != q->goal && is_never(merged, d))
+        return FOUND_IMPOSSIBLE;
+    if (search_seconds <= SEARCH_ALLOWANCE * q->seconds)
+        return search_all(d->tools, q);
+    return solve_cases(d, hn_split_on_count(f, q->goal));
+}
+
 static Finding work_hard(const Tools *tools, Question *q, double search_seconds) {
     Decider d = {tools, q, q->seconds};
     Formula *f = q->formula;
-    bool multiplies = !q->over_reals && hn_has_gate_between(f, q->goal, PRIM_MUL, PRIM_SREM);
-    Finding finding = multiplies ? solve_cases(&d, hn_split_on_powers(f, q->goal)) : FOUND_NOTHING;
+    bool slows_solvers =
+        hn_has_unknown_shift(f, q->goal) || hn_has_gate_between(f, q->goal, PRIM_BITCAST, PRIM_LIBM2);
+    Finding finding = slows_solvers && !q->over_reals ? draw_diagrams(q, FEW_STEPS) : FOUND_NOTHING;
+    if (finding == FOUND_NOTHING && !q->over_reals && hn_has_gate_between(f, q->goal, PRIM_MUL, PRIM_SREM))
+        finding = solve_cases(&d, hn_split_on_powers(f, q->goal));
+    if (finding != FOUND_NOTHING)
+        return finding;
     Attempts attempts = plan_attempts(&d, q->goal);
-    if (finding == FOUND_NOTHING)
-        finding = run_round(&d, &attempts, BRIEF_SECONDS);
-    if (finding == FOUND_NOTHING && !q->over_reals) {
-        if (hn_search_samples(f, q->goal, FLOATS_ANY, LATER_BATCHES, q->inputs))
-            return FOUND_INPUTS;
-        if (search_seconds <= SEARCH_ALLOWANCE * q->seconds)
-            return search_all(tools, q);
-        finding = solve_cases(&d, hn_split_on_count(f, q->goal));
-    }
+    finding = run_round(&d, &attempts, BRIEF_SECONDS);
+    if (finding == FOUND_NOTHING && !q->over_reals)
+        finding = try_other_means(&d, search_seconds);
     bool has_time = d.seconds_left > BRIEF_SECONDS * attempts.count;
     return finding == FOUND_NOTHING && has_time ? run_round(&d, &attempts, INFINITY) : finding;
 }
@@ -176,9 +233,8 @@ Finding hn_decide(const Tools *tools, Question *question) {
         return FOUND_NOTHING;
 
     Finding finding = work_hard(tools, question, search_seconds);
-    bool all_tried =
-        tools->has_solver[SOLVER_Z3] && tools->has_solver[SOLVER_CVC5] && !question->solver_error;
-    if (finding != FOUND_NOTHING || all_tried)
+    bool all_tried = tools->has_solver[SOLVER_Z3] && tools->has_solver[SOLVER_CVC5];
+    if (!question->solver_error && (finding != FOUND_NOTHING || all_tried))
         hn_cache_add(tools->cache,
                      &(CacheEntry){entry.key, finding, question->seconds,
                                    finding == FOUND_INPUTS ? question->input_count : 0, question->inputs});

@@ -25,7 +25,7 @@ static Digest absorb(Digest digest, uint64_t low, uint64_t high) {
 
 static Digest digest_of(const Formula *formula, Gate gate) {
     uint64_t kind = gate.primitive | gate.bits << 8 | gate.is_float << 16 | gate.rounding << 17;
-    Digest digest = absorb((Digest){formula->mode, 0}, kind << 8, gate.value);
+    Digest digest = absorb((Digest){0}, kind << 8, gate.value);
     for (unsigned i = 0; i < hn_gate_arity(gate); i++) {
         Digest operand = gate_at(formula, gate.operands[i]).digest;
         digest = absorb(digest, operand.low, operand.high);
@@ -62,8 +62,8 @@ Ref hn_gate_verbatim(Formula *formula, Gate gate) {
     return *slot - 1;
 }
 
-void hn_formula_start(Formula *formula, Arena *arena, unsigned mode) {
-    *formula = (Formula){.arena = arena, .mode = mode};
+void hn_formula_start(Formula *formula, Arena *arena) {
+    *formula = (Formula){.arena = arena};
     constant(formula, 1, NEVER);
     constant(formula, 1, ALWAYS);
 }
@@ -92,7 +92,7 @@ uint64_t hn_gate_apply(const Formula *formula, Gate gate, uint64_t a, uint64_t b
                  .value = gate.value};
     if (gate.primitive == PRIM_EQ && first->is_float)
         return a == b || (float_is_nan(a, first->bits) && float_is_nan(b, first->bits));
-    return hn_node_apply(&node, first->bits, formula->mode, a, b, c);
+    return hn_node_apply(&node, first->bits, FOLD_FLUSH_TO_ZERO, a, b, c);
 }
 
 Words hn_gates_under(const Formula *formula, const Ref *roots, uint32_t count) {

@@ -3,6 +3,9 @@
 //
 // Two things differ from a Meaning. PRIM_SOURCE is an input, and PRIM_EQ also compares floats: it then asks
 // for the same value, with all NaNs alike and the two zeros apart.
+//
+// A formula has no float mode, since each width may have its own: a gate rounds to nearest unless it says
+// otherwise, and PRIM_FLUSH always flushes.
 #ifndef HONE_PROVE_FORMULA_H
 #define HONE_PROVE_FORMULA_H
 
@@ -38,14 +41,13 @@ typedef struct Input {
 
 typedef struct Formula {
     Arena *arena;
-    unsigned mode; // FOLD_
     VECTOR(Gate) gates;
     VECTOR(Input) inputs;
     Ref *table; // open addressing; each entry is a gate's index plus one
     uint32_t table_size;
 } Formula;
 
-void hn_formula_start(Formula *formula, Arena *arena, unsigned mode);
+void hn_formula_start(Formula *formula, Arena *arena);
 
 unsigned hn_gate_arity(Gate gate);
 

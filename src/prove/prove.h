@@ -2,8 +2,7 @@
 #ifndef HONE_PROVE_PROVE_H
 #define HONE_PROVE_PROVE_H
 
-#include "lang/op_set.h"
-#include "lang/rule.h"
+#include "prove/claim.h"
 #include "prove/decide.h"
 
 // From best to worst. A rule gets the worst of any of its widths.
@@ -13,7 +12,7 @@ typedef enum Verdict {
     VERDICT_APPROX,
     VERDICT_TESTED,
     VERDICT_REFUTED,
-    VERDICT_ERROR, // the rule makes no claim that can be checked
+    VERDICT_ERROR, // the rule makes no claim that can be checked, or a solver broke down
     VERDICT_COUNT
 } Verdict;
 
@@ -35,8 +34,9 @@ typedef struct Outcome {
     hone_message message;     // VERDICT_ERROR: the cause
     // A counterexample, or where an `approx` rule is furthest out.
     ShownList inputs, results;
-    unsigned mode; // FOLD_
-    double error;  // in units in the last place
+    FloatModes modes;
+    double error;     // in the measure of the rule's bound, or else in units in the last place
+    bool was_sampled; // for the error, not every input was tried
 } Outcome;
 
 typedef struct Prover {
@@ -47,5 +47,10 @@ typedef struct Prover {
 
 // The outcome is kept in `arena`, which is then good only for freeing. Threads may share a prover.
 Outcome hn_prove(const Prover *prover, const Rule *rule, Arena *arena);
+
+enum { PROPERTIES_RELIED_ON = OP_COMMUTATIVE | OP_MOVES_BITS }; // the matcher acts on these
+
+// The same for an OP_ property that an opcode's entry states. Its reason names the opcode.
+Outcome hn_prove_property(const Prover *prover, unsigned op, unsigned property, Arena *arena);
 
 #endif

@@ -8,23 +8,32 @@
 
 enum { SEARCHED_BATCHES = 4 };
 
-typedef struct Relaxation {
-    bool contract, recip;
-} Relaxation;
+// One of the steps that `whole` is split into, rounded as that is.
+static Ref step_of(Formula *f, Gate whole, Primitive primitive, Ref a, Ref b) {
+    return hn_gate(f, (Gate){primitive, whole.bits, true, whole.rounding, .operands = {a, b}});
+}
+
+static Ref first_step(Formula *f, const Relaxation *relaxation, Gate whole, Primitive primitive, Ref a,
+                      Ref b) {
+    Ref step = step_of(f, whole, primitive, a, b);
+    return whole.bits & relaxation->flushed_widths ? unary(f, PRIM_FLUSH, step) : step;
+}
 
 static Ref relax(Formula *f, Ref old, Gate gate, void *context) {
     (void)old;
     const Relaxation *relaxation = context;
     Ref a = gate.operands[0], b = gate.operands[1];
     if (gate.primitive == PRIM_FMA && relaxation->contract)
-        return binary(f, PRIM_FADD, unary(f, PRIM_FLUSH, binary(f, PRIM_FMUL, a, b)), gate.operands[2]);
+        return step_of(f, gate, PRIM_FADD, first_step(f, relaxation, gate, PRIM_FMUL, a, b),
+                       gate.operands[2]);
     if (gate.primitive == PRIM_FDIV && relaxation->recip && a != float_like(f, a, 1))
-        return binary(f, PRIM_FMUL, a, unary(f, PRIM_FLUSH, binary(f, PRIM_FDIV, float_like(f, a, 1), b)));
+        return step_of(f, gate, PRIM_FMUL, a,
+                       first_step(f, relaxation, gate, PRIM_FDIV, float_like(f, a, 1), b));
     return hn_gate(f, gate);
 }
 
-Ref hn_relax(Formula *formula, Ref goal, bool contract, bool recip) {
-    return hn_rebuild(formula, goal, relax, &(Relaxation){contract, recip});
+Ref hn_relax(Formula *formula, Ref goal, Relaxation relaxation) {
+    return hn_rebuild(formula, goal, relax, &relaxation);
 }
 
 static Ref outside_the_reals(Formula *f, Gate gate) {

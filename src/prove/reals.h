@@ -5,8 +5,13 @@
 
 #include "prove/formula.h"
 
-// The goal with each fused multiply-add split, if `contract`, and each x / y made x * (1 / y), if `recip`.
-Ref hn_relax(Formula *formula, Ref goal, bool contract, bool recip);
+typedef struct Relaxation {
+    bool contract;           // each fused multiply-add is split
+    bool recip;              // each x / y is made x * (1 / y)
+    unsigned flushed_widths; // at which the step that comes between is flushed to zero
+} Relaxation;
+
+Ref hn_relax(Formula *formula, Ref goal, Relaxation relaxation);
 
 // True where a root has no real value: it needs a division by zero, the root of a negative number or the
 // like.

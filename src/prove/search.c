@@ -41,13 +41,15 @@ static uint64_t draw_float(Sampler *sampler, unsigned bits, Floats floats) {
              one = (infinity - unit) / 2;
     uint64_t sign = below(sampler, 2) ? sign_mask(bits) : 0;
     uint64_t plain = one + unit * below(sampler, 4) - unit + unit / 2 * below(sampler, 2);
-    if (floats != FLOATS_ANY) {
+    if (floats == FLOATS_PLAIN || floats == FLOATS_PLAIN_OR_ENDLESS) {
         uint64_t choices[] = {plain, plain, plain, plain, one, 0, infinity, float_nan(bits)};
         return sign | choices[below(sampler, floats == FLOATS_PLAIN ? 6 : 8)];
     }
     uint64_t edges[] = {
         0, 0, 1, unit - 1, unit, one - 1, one, one + 1, infinity - 1, infinity, float_nan(bits)};
     uint64_t moderate = one + unit * below(sampler, 28) - unit * 13;
+    if (floats == FLOATS_MODERATE)
+        return sign | moderate | (draw(sampler) & (unit - 1));
     switch (below(sampler, 8)) {
     case 0:
     case 1:
@@ -131,7 +133,7 @@ bool hn_search_samples(const Formula *formula, Ref goal, Floats floats, unsigned
     return false;
 }
 
-static unsigned input_bits(const Batch *batch) {
+unsigned hn_batch_input_bits(const Batch *batch) {
     unsigned bits = 0;
     for (uint32_t i = 0; i < batch->inputs.count; i++)
         bits += gate_at(batch->formula, batch->inputs.items[i]).bits;
@@ -140,11 +142,11 @@ static unsigned input_bits(const Batch *batch) {
 
 double hn_search_all_seconds(const Formula *formula, Ref goal) {
     Batch batch = hn_batch(formula, &goal, 1);
-    unsigned bits = input_bits(&batch);
+    unsigned bits = hn_batch_input_bits(&batch);
     return bits > MOST_SEARCHED_BITS ? INFINITY : ldexp(hn_batch_nanoseconds(&batch) * 1e-9, (int)bits);
 }
 
-// The inputs, side by side, are one counter. Threads take chunks of its range in turn.
+// Threads take chunks of the counter's range in turn.
 typedef struct Sweep {
     Ref goal;
     uint64_t batch_count;
@@ -160,7 +162,7 @@ typedef struct Sweeper {
     Thread thread;
 } Sweeper;
 
-static void count_from(const Batch *batch, uint64_t start) {
+void hn_batch_count_from(const Batch *batch, uint64_t start) {
     unsigned shift = 0;
     for (uint32_t i = 0; i < batch->inputs.count; i++) {
         unsigned bits = gate_at(batch->formula, batch->inputs.items[i]).bits;
@@ -169,6 +171,7 @@ static void count_from(const Batch *batch, uint64_t start) {
             lanes[lane] = (start + lane) >> shift & mask;
         shift += bits;
     }
+    hn_batch_run(batch);
 }
 
 // Returns the chunk's first batch, or one past the last if there is nothing more to do.
@@ -185,8 +188,7 @@ static void sweep_chunks(void *context) {
     Sweep *sweep = sweeper->sweep;
     for (uint64_t first; (first = take_chunk(sweep)) < sweep->batch_count;)
         for (uint64_t i = first; i < MIN(first + BATCHES_PER_CHUNK, sweep->batch_count); i++) {
-            count_from(&sweeper->batch, i * LANES);
-            hn_batch_run(&sweeper->batch);
+            hn_batch_count_from(&sweeper->batch, i * LANES);
             unsigned lane = first_true(sweeper->batch.lanes[sweep->goal]);
             if (lane == LANES)
                 continue;
@@ -203,7 +205,7 @@ bool hn_search_all(const Formula *formula, Ref goal, unsigned threads, uint64_t 
     Batch batch = hn_batch(formula, &goal, 1);
     Sweep sweep = {.goal = goal,
                    .lock = LOCK_INIT,
-                   .batch_count = (uint64_t)1 << (MAX(input_bits(&batch), LANE_BITS) - LANE_BITS)};
+                   .batch_count = (uint64_t)1 << (MAX(hn_batch_input_bits(&batch), LANE_BITS) - LANE_BITS)};
     sweep.inputs = inputs;
     unsigned helper_count = sweep.batch_count > BATCHES_PER_CHUNK ? threads - 1 : 0, started = 0;
     Sweeper *helpers = ARENA_NEW(formula->arena, Sweeper, helper_count);

@@ -9,6 +9,7 @@ typedef enum Floats {
     FLOATS_ANY,
     FLOATS_PLAIN,            // small multiples of a quarter, on which arithmetic seldom rounds
     FLOATS_PLAIN_OR_ENDLESS, // those, the infinities and NaN
+    FLOATS_MODERATE,         // from 2^-13 to 2^15 in size, with any fraction
 } Floats;
 
 // The same sampler always draws the same inputs.
@@ -19,6 +20,11 @@ typedef struct Sampler {
 
 // Fills the batch's inputs with edge and random values, and runs it.
 void hn_sample(Sampler *sampler, const Batch *batch);
+
+// The inputs, side by side, are one counter. This fills them with its values from `start` on, and runs the
+// batch.
+void hn_batch_count_from(const Batch *batch, uint64_t start);
+unsigned hn_batch_input_bits(const Batch *batch);
 
 bool hn_search_samples(const Formula *formula, Ref goal, Floats floats, unsigned batches, uint64_t *inputs);
 

@@ -5,7 +5,7 @@
 // no FSUB, SDIV or SREM, and rounding is never left to the mode.
 #include "prove/formula.h"
 
-enum { CHOICE_DEPTH = 2 };
+enum { CHOICE_DEPTH = 2, GRAIN_BUDGET = 200 };
 
 static const Ref NO_MATCH = UINT32_MAX;
 
@@ -210,6 +210,80 @@ static Ref simplify_product(Formula *f, Gate gate) {
     return unary(f, PRIM_FABS, with_operand(f, gate, 1, operand(f, *b, 0)));
 }
 
+static int least_normal_exponent(unsigned bits) {
+    return bits == 16 ? -14 : bits == 32 ? -126 : -1022;
+}
+
+// The exponent of a power of two, at most 1, that the float is always a multiple of. Rounding keeps that
+// true. It looks at `*budget` gates or so.
+static int grain_of(const Formula *f, Ref ref, int *budget) {
+    Gate gate = gate_at(f, ref);
+    const Ref *from = gate.operands;
+    int finest = least_normal_exponent(gate.bits) - (int)float_fraction_bits(gate.bits);
+    if (--*budget < 0)
+        return finest;
+    switch (gate.primitive) {
+    case PRIM_CONSTANT: {
+        double value = hn_float_value(gate.value, gate.bits);
+        return value == 0 || !isfinite(value) ? 0
+                                              : MIN(ilogb(value) - (int)float_fraction_bits(gate.bits), 0);
+    }
+    case PRIM_S_TO_F:
+    case PRIM_U_TO_F:
+    case PRIM_FLOOR:
+    case PRIM_CEIL:
+    case PRIM_FTRUNC:
+    case PRIM_ROUND_EVEN: return 0;
+    case PRIM_F_TO_F:
+    case PRIM_FNEG:
+    case PRIM_FABS:
+    case PRIM_FLUSH: return grain_of(f, from[0], budget);
+    case PRIM_SELECT:
+    case PRIM_FADD:
+    case PRIM_FMUL: {
+        from += gate.primitive == PRIM_SELECT;
+        int a = grain_of(f, from[0], budget), b = grain_of(f, from[1], budget);
+        return gate.primitive == PRIM_FMUL ? a + b : MIN(a, b);
+    }
+    default: return finest;
+    }
+}
+
+static Ref simplify_flush(Formula *f, Gate gate) {
+    Ref a = gate.operands[0];
+    Gate inner = gate_at(f, a);
+    if (inner.primitive == PRIM_FLUSH ||
+        grain_of(f, a, &(int){GRAIN_BUDGET}) >= least_normal_exponent(gate.bits))
+        return a;
+    if (inner.primitive == PRIM_FNEG || inner.primitive == PRIM_FABS)
+        return unary(f, inner.primitive, with_operand(f, gate, 0, inner.operands[0]));
+    if (inner.primitive != PRIM_SELECT)
+        return NO_MATCH;
+    Ref chosen = with_operand(f, gate, 0, inner.operands[1]);
+    return choose(f, inner.operands[0], chosen, with_operand(f, gate, 0, inner.operands[2]));
+}
+
+// The float of this width that `ref` merely widens, or NO_MATCH.
+static Ref widened_from(Formula *f, Ref ref, unsigned bits) {
+    bool negated = is(f, ref, PRIM_FNEG);
+    ref = negated ? operand(f, ref, 0) : ref;
+    if (!is(f, ref, PRIM_F_TO_F) || gate_at(f, operand(f, ref, 0)).bits != bits)
+        return NO_MATCH;
+    return negated ? unary(f, PRIM_FNEG, operand(f, ref, 0)) : operand(f, ref, 0);
+}
+
+// Each wider format has more than twice the precision, which is enough for a sum that is rounded twice, both
+// times in one way, to be the sum rounded once.
+static Ref narrow_sum(Formula *f, Gate narrowing, Gate sum) {
+    Ref a = widened_from(f, sum.operands[0], narrowing.bits);
+    Ref b = widened_from(f, sum.operands[1], narrowing.bits);
+    if (a == NO_MATCH || b == NO_MATCH || sum.bits <= narrowing.bits || sum.rounding != narrowing.rounding)
+        return NO_MATCH;
+    sum.bits = narrowing.bits;
+    sum.operands[0] = a;
+    return with_operand(f, sum, 1, b);
+}
+
 static Ref simplify_float(Formula *f, Gate gate) {
     Ref a = gate.operands[0];
     Gate inner = gate_at(f, a);
@@ -221,12 +295,14 @@ static Ref simplify_float(Formula *f, Gate gate) {
         return with_operand(f, gate, 1, unary(f, PRIM_FNEG, gate.operands[1]));
     case PRIM_FNEG: return negated ? inner.operands[0] : NO_MATCH;
     case PRIM_FABS: return sign_only ? with_operand(f, gate, 0, inner.operands[0]) : NO_MATCH;
-    case PRIM_FLUSH: return f->mode & FOLD_FLUSH_TO_ZERO ? NO_MATCH : a;
+    case PRIM_FLUSH: return simplify_flush(f, gate);
     case PRIM_F_TO_S:
     case PRIM_F_TO_U:
         return widened || inner.primitive == PRIM_FTRUNC ? with_operand(f, gate, 0, inner.operands[0])
                                                          : NO_MATCH;
     case PRIM_F_TO_F:
+        if (inner.primitive == PRIM_FADD)
+            return narrow_sum(f, gate, inner);
         if (widened && gate_at(f, inner.operands[0]).bits != gate.bits)
             return with_operand(f, gate, 0, inner.operands[0]);
         return sign_only ? unary(f, inner.primitive, with_operand(f, gate, 0, inner.operands[0])) : NO_MATCH;
@@ -319,13 +395,11 @@ static Ref fold(Formula *f, Gate gate) {
 }
 
 static Rounding rounding_of(const Formula *f, Gate gate) {
-    if (gate.primitive < PRIM_FADD || gate.primitive > PRIM_U_TO_F)
-        return gate.primitive >= PRIM_LIBM1 ? gate.rounding : ROUND_BY_MODE;
+    if ((gate.primitive < PRIM_FADD || gate.primitive > PRIM_U_TO_F) && gate.primitive < PRIM_LIBM1)
+        return ROUND_BY_MODE;
     if (gate.primitive == PRIM_F_TO_F && gate_at(f, gate.operands[0]).bits < gate.bits)
         return ROUND_NEAREST;
-    if (gate.rounding != ROUND_BY_MODE)
-        return gate.rounding;
-    return f->mode & FOLD_ROUND_TOWARD_ZERO ? ROUND_TOWARD_ZERO : ROUND_NEAREST;
+    return gate.rounding == ROUND_TOWARD_ZERO ? ROUND_TOWARD_ZERO : ROUND_NEAREST;
 }
 
 Ref hn_gate(Formula *formula, Gate gate) {
@@ -337,7 +411,7 @@ Ref hn_gate(Formula *formula, Gate gate) {
         gate.operands[0] = b;
         gate.operands[1] = a;
     }
-    Ref simpler = fold(formula, gate);
+    Ref simpler = gate.primitive == PRIM_EQ && a == b ? ALWAYS : fold(formula, gate);
     if (simpler == NO_MATCH)
         simpler = expand_choice(formula, gate);
     if (simpler == NO_MATCH)

@@ -41,6 +41,26 @@ static const char *pattern_with_constant(Gate gate, uint64_t value, uint64_t *k)
     }
 }
 
+// A product of two unknowns as the sum of the products of their halves, none of which is over (k - 1)^2. That
+// leaves only linear reasoning between it and a long multiplication.
+static void write_by_halves(Encoder *e) {
+    static const char *const products[] = {"(* (mod $a k) (mod $b k))", "(* (div $a k) (mod $b k))",
+                                           "(* (mod $a k) (div $b k))", "(* (div $a k) (div $b k))"};
+    uint64_t k = (uint64_t)1 << e->gate.bits / 2;
+    Text named = {.arena = e->formula->arena};
+    hn_text_printf(&named, "(let ((k %" PRIu64 ")) (let (", k);
+    for (size_t i = 0; i < COUNT_OF(products); i++) {
+        hn_text_printf(&named, "(p%zu ", i);
+        hn_smt_write(e, &named, products[i]);
+        text_puts(&named, ")");
+    }
+    hn_text_printf(&e->term, "%s) (+ p3 (div (+ p1 p2 (div p0 k)) k))))", text_string(&named));
+    hn_text_printf(&e->facts, " %s) (and", text_string(&named));
+    for (size_t i = 0; i < COUNT_OF(products); i++)
+        hn_text_printf(&e->facts, " (<= 0 p%zu %" PRIu64 ")", i, (k - 1) * (k - 1));
+    text_puts(&e->facts, ")))");
+}
+
 bool hn_smt_integers(Encoder *e) {
     Gate gate = e->gate, second = gate_at(e->formula, gate.operands[1]);
     const char *pattern = integer_patterns[gate.primitive];
@@ -49,6 +69,8 @@ bool hn_smt_integers(Encoder *e) {
         hn_text_printf(&e->term, "%" PRIu64, gate.value);
     } else if (gate.primitive == PRIM_TRUNC && gate.bits == 1) {
         hn_smt_write(e, &e->term, "(= 1 (mod $a 2))");
+    } else if (gate.primitive == PRIM_UMUL_HIGH && second.primitive != PRIM_CONSTANT) {
+        write_by_halves(e);
     } else if (pattern) {
         hn_smt_write(e, &e->term, pattern);
     } else if (second.primitive == PRIM_CONSTANT &&

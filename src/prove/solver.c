@@ -9,7 +9,13 @@ const char *hn_solver_name(Solver solver) {
     return solver == SOLVER_Z3 ? "z3" : "cvc5";
 }
 
-// Ends a solver that hangs without working. The solver is told it too, in case hone is killed first.
+// By the clock, how long a solver may go without using the processor. A script that stands for a solver waits
+// for it all the while, so this is longer than the solver's own limit.
+static double idle_limit(double seconds) {
+    return 5 + 2 * seconds;
+}
+
+// And how long it may take in all. The solver is told this too, in case hone is killed first.
 static double wall_limit(double seconds) {
     return 30 + 60 * seconds;
 }
@@ -25,6 +31,7 @@ static ChildResult run_solver(Solver solver, const char *query, double seconds) 
     return hn_run_child(&(ChildRequest){.arguments = solver == SOLVER_Z3 ? z3 : cvc5,
                                         .input = query,
                                         .processor_limit = seconds,
+                                        .idle_limit = idle_limit(seconds),
                                         .wall_limit = wall_limit(seconds)});
 }
 
@@ -38,22 +45,38 @@ static Answer answer_in(const char *reply) {
         return ANSWER_UNSAT;
     if (starts_with(reply, "sat\n"))
         return ANSWER_SAT;
-    return starts_with(reply, "(error") && !strstr(reply, "out of memory") ? ANSWER_ERROR : ANSWER_UNKNOWN;
+    bool gave_up =
+        starts_with(reply, "unknown\n") || (starts_with(reply, "(error") && strstr(reply, "out of memory"));
+    return gave_up ? ANSWER_UNKNOWN : ANSWER_ERROR;
+}
+
+static Answer judge(const ChildResult *result) {
+    switch (result->ending) {
+    case CHILD_EXITED: return answer_in(result->output);
+    case CHILD_OUT_OF_TIME: return strchr(result->output, '\n') ? answer_in(result->output) : ANSWER_UNKNOWN;
+    case CHILD_STALLED: return ANSWER_STALLED;
+    case CHILD_NOT_FOUND: return ANSWER_ABSENT;
+    default: return ANSWER_ERROR;
+    }
 }
 
 Answer hn_solver_ask(Solver solver, const char *query, double *seconds, Text *reply) {
     ChildResult result = run_solver(solver, query, *seconds);
-    bool ran = result.ending != CHILD_NOT_FOUND && result.ending != CHILD_NOT_STARTED;
-    text_puts(reply, ran ? result.output : result.summary);
+    Answer answer = judge(&result);
+    bool has_spoken = result.ending == CHILD_EXITED || result.ending == CHILD_OUT_OF_TIME;
+    if (answer < ANSWER_ERROR)
+        text_puts(reply, result.output);
+    else if (has_spoken && *result.output)
+        hn_text_printf(reply, "%.*s", (int)MIN(strcspn(result.output, "\n"), 200), result.output);
+    else
+        hn_text_printf(reply, "%s%s", result.summary, has_spoken ? " and no answer" : "");
     free(result.output);
     *seconds = result.processor_seconds;
-    return ran ? answer_in(text_string(reply)) : ANSWER_ERROR;
+    return answer;
 }
 
-bool hn_solver_works(Solver solver, Arena *arena) {
-    Text reply = {.arena = arena};
-    return hn_solver_ask(solver, "(set-logic QF_BV)(assert false)(check-sat)\n", &(double){10}, &reply) ==
-           ANSWER_UNSAT;
+Answer hn_solver_greet(Solver solver, Text *reply) {
+    return hn_solver_ask(solver, "(set-logic QF_BV)(assert false)(check-sat)\n", &(double){2}, reply);
 }
 
 // A reply is ((name value) ...). Names start with a letter and hold no space.

@@ -1,5 +1,6 @@
 // Runs an SMT solver as a child process, one process a query, so that a time limit is hard and a crash costs
-// one answer. Limits count the solver's processor time, which keeps verdicts the same on a busy machine.
+// one answer. Limits count the solver's processor time, which keeps verdicts the same on a busy machine. A
+// solver that stops using the processor would never reach its limit, so the clock limits that.
 #ifndef HONE_PROVE_SOLVER_H
 #define HONE_PROVE_SOLVER_H
 
@@ -8,19 +9,22 @@
 typedef enum Solver { SOLVER_Z3, SOLVER_CVC5, SOLVER_COUNT } Solver;
 
 typedef enum Answer {
-    ANSWER_UNKNOWN, // gave up, ran out of time or crashed
+    ANSWER_UNKNOWN, // gave up, or ran out of time or memory
     ANSWER_SAT,
     ANSWER_UNSAT,
-    ANSWER_ERROR, // rejected the query, or could not be started
+    // The rest are failures, which say nothing of the query.
+    ANSWER_ERROR,   // it crashed, rejected the query, or said something else
+    ANSWER_STALLED, // it was stopped by the clock
+    ANSWER_ABSENT,  // it is not on the PATH
 } Answer;
 
 const char *hn_solver_name(Solver solver);
 
-// Whether the solver is on the PATH and answers a trivial query.
-bool hn_solver_works(Solver solver, Arena *arena);
+// Asks a trivial query, to which a solver that works gives ANSWER_UNSAT.
+Answer hn_solver_greet(Solver solver, Text *reply);
 
-// `query` holds one (check-sat). All that the solver prints is appended to `reply`. `*seconds` is the limit,
-// and becomes the time that was used.
+// `query` holds one (check-sat). `reply` is empty, and gets all that the solver prints, or after a failure
+// one line that says what happened. `*seconds` is the limit, and becomes the time that was used.
 Answer hn_solver_ask(Solver solver, const char *query, double *seconds, Text *reply);
 
 // Reads the next bit-vector, integer or boolean of a (get-value ...) reply and moves `*reply` past it.

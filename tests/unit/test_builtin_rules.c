@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "lang/op_set.h"
+#include "api/targets.h"
 #include "opt/rules/match.h"
 #include "pattern_program.h"
 #include "sample_values.h"
@@ -26,9 +26,10 @@ static void load(Suite *s, Failure *failure) {
     s->arena.failure = failure;
     s->ops.arena = &s->arena;
     hn_op_set_add_builtin(&s->ops);
-    s->set = (RuleSet){.arena = &s->arena, .ops = &hn_builtin_ops};
+    s->set = hn_rule_set(&s->ops);
     for (const RuleFile *file = hn_rule_files; file->path; file++)
         hn_rules_parse(&s->set, file->path, file->text, file->size);
+    hn_add_every_target(&s->set);
     assert_int_equal(s->set.warnings.count, 0);
     assert_true(s->set.rules.count > 500);
 }
@@ -55,15 +56,15 @@ static uint64_t some_bits(Suite *s, Shape shape) {
 static Ref some_value(Suite *s, const Program *p, const RuleVariable *variable) {
     static const unsigned integer_ops[] = {ALU_UMIN, ALU_UMAX, ALU_IAND, ALU_UCLAMP};
     Module *m = p->m;
-    Ref type = program_type(p, variable->base, variable->width, variable->components);
+    Ref type = hn_program_type(p, variable->base, variable->width, variable->components);
     Shape shape = type_shape(m, type);
-    Ref constant = program_splat(m, type, some_bits(s, shape));
+    Ref constant = hn_program_splat(m, type, some_bits(s, shape));
     if (variable->constant)
         return constant;
-    Ref input = program_input(m, type);
+    Ref input = hn_program_input(m, type);
     if (!p->rule->guard_count || shape.bits == 1 || variable->base == BASE_BOOL || pick(s, 3) == 0)
         return input;
-    Ref sources[] = {input, constant, program_splat(m, type, some_bits(s, shape))};
+    Ref sources[] = {input, constant, hn_program_splat(m, type, some_bits(s, shape))};
     unsigned op = shape.base == BASE_FLOAT ? ALU_NCLAMP : integer_ops[pick(s, COUNT_OF(integer_ops))];
     return hn_ir_alu(m, op, type, EVERY_FLAG, sources);
 }
@@ -122,7 +123,13 @@ static void check_replacement(Suite *s, Program *p, Matcher *matcher, Ref root) 
 static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table, uint32_t position) {
     Program p = {.rule = rule, .lanes = 1 + pick(s, 4), .sign = pick(s, 2) ? BASE_INT : BASE_UINT};
     p.flags = rule->gives_in_domain ? FLAG_PERMISSIONS : EVERY_FLAG;
-    program_start(&p, s->arena.failure);
+    hn_program_start(&p, s->arena.failure, &(hone_allocator){0});
+    p.m->ops = s->set.ops;
+    // Some rules are there only for the modes that an earlier one leaves out.
+    if (pick(s, 2)) {
+        p.m->floats.round_to_zero = (uint8_t)(pick(s, 8) * 16);
+        p.m->floats.flush_to_zero = (uint8_t)(pick(s, 8) * 16);
+    }
     hn_rule_case(rule, pick(s, hn_rule_case_count(rule)), p.widths);
     for (unsigned i = 0; i < rule->variable_count; i++)
         p.variables[i] = some_value(s, &p, &rule->variables[i]);
@@ -138,11 +145,13 @@ static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table, uin
     return fired;
 }
 
-static MatchTable table_of(Suite *s, const char *pass) {
-    if (strcmp(pass, "simplify") == 0 || strcmp(pass, "spirv") == 0)
-        return strcmp(pass, "spirv") == 0 ? hn_spirv_table : hn_simplify_table;
-    MatchArrays arrays = hn_match_compile(
-        &s->arena, s->set.ops, hn_rules_of_pass(&s->arena, &s->set, pass, &(Names){0}), TREE_COMPACT);
+static MatchTable table_of(Suite *s, const Rule *first) {
+    if (!first->from_target)
+        return strcmp(first->pass, "spirv") == 0 ? hn_spirv_table : hn_simplify_table;
+    RuleList rules = {0};
+    for (const Rule *rule = first; rule <= &VECTOR_LAST(s->set.rules) && rule->pass == first->pass; rule++)
+        VECTOR_PUSH(&s->arena, rules, rule);
+    MatchArrays arrays = hn_match_compile(&s->arena, s->set.ops, rules, TREE_COMPACT);
     return hn_match_table(&arrays);
 }
 
@@ -152,8 +161,8 @@ static void fire_every_rule(Failure *failure, void *context) {
     MatchTable table = {0};
     for (uint32_t i = 0, position = 0; i < s->set.rules.count; i++, position++) {
         const Rule *rule = &s->set.rules.items[i];
-        if (i == 0 || rule->pass != rule[-1].pass) {
-            table = table_of(s, rule->pass);
+        if (i == 0 || rule->pass != rule[-1].pass || rule->from_target != rule[-1].from_target) {
+            table = table_of(s, rule);
             position = 0;
         }
         unsigned firings = 0;

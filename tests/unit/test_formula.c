@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "prove/abstract.h"
+#include "prove/circuit.h"
 #include "prove/search.h"
 #include "prove/split.h"
 #include "sample_values.h"
@@ -23,6 +24,7 @@ typedef struct Maker {
     Arena arena;
     Formula formula;
     uint64_t random;
+    Rounding rounding; // of most gates
     Ref inputs[WIDTH_COUNT][INPUTS_OF_A_WIDTH];
     Pair recent[2][WIDTH_COUNT]; // used again, so that operands are often equal
 } Maker;
@@ -35,9 +37,10 @@ static unsigned any_width(Maker *m, bool is_float) {
     return is_float ? 16U << below(m, 3) : below(m, 6) ? 8U << below(m, 4) : 1;
 }
 
-static void start(Maker *m, unsigned mode) {
+static void start(Maker *m, bool rounds_toward_zero) {
     hn_arena_reset(&m->arena);
-    hn_formula_start(&m->formula, &m->arena, mode);
+    hn_formula_start(&m->formula, &m->arena);
+    m->rounding = rounds_toward_zero ? ROUND_TOWARD_ZERO : ROUND_NEAREST;
     memset(m->recent, 0, sizeof m->recent);
     for (unsigned i = 0; i < WIDTH_COUNT; i++)
         for (unsigned j = 0; j < INPUTS_OF_A_WIDTH; j++)
@@ -103,6 +106,7 @@ static Pair make(Maker *m, unsigned bits, bool is_float, unsigned depth, const P
             (uint8_t)(below(m, 10) ? favourites[below(m, 2)] : PRIM_ADD + below(m, PRIM_COUNT - PRIM_ADD));
     while (!pick_operand_type(m, gate, &from, &from_float));
     gate.value = gate.primitive == PRIM_LIBM1 ? below(m, 3) : gate.primitive == PRIM_LIBM2 ? LIBM_POW : 0;
+    gate.rounding = below(m, 8) ? m->rounding : ROUND_NEAREST;
     Pair operands[3] = {0};
     for (unsigned i = 0; i < hn_gate_arity(gate); i++)
         operands[i] = gate.primitive == PRIM_SELECT && i == 0
@@ -119,10 +123,7 @@ static Pair make_any(Maker *m) {
     return make(m, is_comparison(favourites[0]) ? 1 : any_width(m, is_float), is_float, DEPTH, favourites);
 }
 
-static void expect_never(Maker *m, Ref goal, unsigned batches) {
-    uint64_t *inputs = ARENA_NEW(&m->arena, uint64_t, m->formula.inputs.count);
-    if (!hn_search_samples(&m->formula, goal, FLOATS_ANY, batches, inputs))
-        return;
+static void fail_with(Maker *m, Ref goal, const uint64_t *inputs) {
     Words order = hn_gates_under(&m->formula, &goal, 1);
     const uint64_t *values = hn_evaluate(&m->formula, goal + 1, inputs);
     for (uint32_t i = 0; i < order.count && i < 40; i++) {
@@ -132,6 +133,12 @@ static void expect_never(Maker *m, Ref goal, unsigned batches) {
                       (unsigned long long)values[order.items[i]]);
     }
     fail();
+}
+
+static void expect_never(Maker *m, Ref goal, unsigned batches) {
+    uint64_t *inputs = ARENA_NEW(&m->arena, uint64_t, m->formula.inputs.count);
+    if (hn_search_samples(&m->formula, goal, FLOATS_ANY, batches, inputs))
+        fail_with(m, goal, inputs);
 }
 
 static void expect_same(Maker *m, Ref a, Ref b, unsigned batches) {
@@ -146,7 +153,7 @@ static void simplifying_keeps_the_value(void **state) {
     Maker *m = *state;
     unsigned changed = 0;
     for (unsigned i = 0; i < FORMULAS; i++) {
-        start(m, i % 8 < 4 ? 0 : i % 4);
+        start(m, i % 4 == 0);
         Pair pair = make_any(m);
         changed += pair.plain != pair.simple;
         expect_same(m, pair.plain, pair.simple, 1);
@@ -157,7 +164,7 @@ static void simplifying_keeps_the_value(void **state) {
 static void batches_agree_with_the_folder(void **state) {
     Maker *m = *state;
     for (unsigned i = 0; i < FORMULAS / 4; i++) {
-        start(m, i % 8 < 4 ? 0 : i % 4);
+        start(m, i % 4 == 0);
         Pair pair = make_any(m);
         Batch batch = hn_batch(&m->formula, (Ref[]){pair.plain, pair.simple}, 2);
         hn_sample(&(Sampler){.state = i}, &batch);
@@ -187,7 +194,8 @@ static void lemmas_hold(void **state) {
                               (variant >= PRIM_FADD && variant <= PRIM_FSQRT);
             if (!has_lemmas || (gate.is_float && gate.bits == 8))
                 continue;
-            start(m, shape % 2 ? FOLD_ROUND_TOWARD_ZERO : 0);
+            start(m, shape % 2);
+            gate.rounding = m->rounding;
             Formula *f = &m->formula;
             Gate other = gate;
             for (unsigned i = 0; i < hn_gate_arity(gate); i++) {
@@ -201,11 +209,50 @@ static void lemmas_hold(void **state) {
         }
 }
 
+// Extended operands have a lemma of their own.
+static void the_lemma_of_signed_products_holds(void **state) {
+    Maker *m = *state;
+    start(m, false);
+    Formula *f = &m->formula;
+    Gate product = {PRIM_MUL, 16, .value = 0};
+    for (unsigned i = 0; i < 2; i++)
+        product.operands[i] = hn_gate(f, (Gate){PRIM_SEXT, 16, .operands = {m->inputs[width_index(8)][i]}});
+    Ref is_wrong = negation(f, hn_lemmas(f, product, hn_gate_verbatim(f, product)));
+    assert_false(hn_search_all(f, is_wrong, 1, ARENA_NEW(&m->arena, uint64_t, f->inputs.count)));
+}
+
+// With the inputs pinned to a sample, the term can have the value that the folder gives it, and mostly no
+// other.
+static void diagrams_agree_with_the_folder(void **state) {
+    enum { ROUNDS = FORMULAS / 20, STEPS = 30000 };
+    Maker *m = *state;
+    unsigned settled = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        start(m, false);
+        Formula *f = &m->formula;
+        Ref term = make_any(m).simple, pinned = ALWAYS;
+        Batch batch = hn_batch(f, &term, 1);
+        hn_sample(&(Sampler){.state = i}, &batch);
+        for (const Ref *input = batch.inputs.items; input < batch.inputs.items + batch.inputs.count; input++)
+            pinned = both(f, pinned, with_integer(f, PRIM_EQ, *input, batch.lanes[*input][0]));
+        Ref value = constant(f, gate_at(f, term).bits, batch.lanes[term][0]);
+        Ref agrees = binary(f, PRIM_EQ, term, read_as(f, value, gate_at(f, term).is_float));
+        uint64_t *inputs = ARENA_NEW(&m->arena, uint64_t, f->inputs.count);
+        if (hn_decide_by_diagrams(f, both(f, pinned, agrees), STEPS, inputs, 0) == FOUND_IMPOSSIBLE) {
+            hn_batch_read_inputs(&batch, 0, inputs);
+            fail_with(m, both(f, pinned, agrees), inputs);
+        }
+        settled += batch.gates.count &&
+                   hn_decide_by_diagrams(f, but_not(f, pinned, agrees), STEPS, inputs, 0) == FOUND_IMPOSSIBLE;
+    }
+    assert_true(settled > ROUNDS / 8);
+}
+
 static void splitting_keeps_the_value(void **state) {
     Maker *m = *state;
     unsigned split_count = 0;
     for (unsigned i = 0; i < FORMULAS / 100; i++) {
-        start(m, 0);
+        start(m, false);
         Formula *f = &m->formula;
         unsigned bits = 8U << i % 2;
         Ref a = m->inputs[width_index(bits)][0], b = m->inputs[width_index(bits)][1];
@@ -230,7 +277,7 @@ static void a_search_of_all_inputs_misses_none(void **state) {
     Maker *m = *state;
     static const uint64_t needles[][2] = {{0, 0}, {0xff, 0xffff}, {0x5a, 0x1234}};
     for (unsigned i = 0; i < 2 * COUNT_OF(needles); i++) {
-        start(m, 0);
+        start(m, false);
         Formula *f = &m->formula;
         Ref a = m->inputs[width_index(8)][0], b = m->inputs[width_index(16)][1];
         const uint64_t *needle = needles[i / 2];
@@ -249,6 +296,8 @@ static void run_all(Failure *failure, void *result) {
         cmocka_unit_test_prestate(simplifying_keeps_the_value, &maker),
         cmocka_unit_test_prestate(batches_agree_with_the_folder, &maker),
         cmocka_unit_test_prestate(lemmas_hold, &maker),
+        cmocka_unit_test_prestate(the_lemma_of_signed_products_holds, &maker),
+        cmocka_unit_test_prestate(diagrams_agree_with_the_folder, &maker),
         cmocka_unit_test_prestate(splitting_keeps_the_value, &maker),
         cmocka_unit_test_prestate(a_search_of_all_inputs_misses_none, &maker),
     };

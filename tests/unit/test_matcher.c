@@ -135,7 +135,7 @@ static Ref build_case(Program *p, const Case *c) {
 static void run_case(Failure *failure, void *context) {
     const Case *c = context;
     Program p = {.lanes = 3, .sign = BASE_INT, .flags = EVERY_FLAG};
-    program_start(&p, failure);
+    hn_program_start(&p, failure, &(hone_allocator){0});
     Arena *arena = &p.m->scratch;
     RuleSet rules = {.arena = arena, .ops = p.m->ops};
     RuleSet programs = rules;

@@ -34,7 +34,7 @@ typedef struct Check {
 
 static void start_query(Check *check) {
     hn_arena_reset(&check->scratch);
-    hn_formula_start(&check->formula, &check->scratch, check->mode);
+    hn_formula_start(&check->formula, &check->scratch);
     check->names = (Text){.arena = &check->scratch};
     check->pinned = check->agrees = check->exactly_agrees = ALWAYS;
 }
@@ -71,7 +71,10 @@ static Claim *claim_of(Check *check, unsigned index, unsigned bits) {
     uint8_t widths[MAX_WIDTH_CLASSES];
     assert_int_equal(hn_rule_case_count(&set.rules.items[0]), 1);
     hn_rule_case(&set.rules.items[0], 0, widths);
-    return hn_claim(&check->scratch, &check->ops, &set.rules.items[0], widths, check->mode);
+    enum { EVERY_WIDTH = 16 | 32 | 64 };
+    FloatModes modes = {check->mode & FOLD_ROUND_TOWARD_ZERO ? EVERY_WIDTH : 0,
+                        check->mode & FOLD_FLUSH_TO_ZERO ? EVERY_WIDTH : 0};
+    return hn_claim(&check->scratch, &check->ops, &set.rules.items[0], widths, modes);
 }
 
 static bool is_left_open(const Check *check, const Formula *f, Gate gate, const uint64_t *values) {
@@ -142,8 +145,8 @@ static void check_over_reals(Check *check, Claim *claim) {
                        binary(f, PRIM_FLE, result, float_like(f, result, folded + slack)));
     Words asked;
     Text reply = {.arena = &check->scratch};
-    const char *query =
-        hn_smt_query(f, hn_relax(f, both(f, goal, is_near), true, false), THEORY_REALS, &asked);
+    const char *query = hn_smt_query(f, hn_relax(f, both(f, goal, is_near), (Relaxation){.contract = true}),
+                                     THEORY_REALS, &asked);
     if (!query || !isfinite(folded))
         return;
     if (hn_solver_ask(check->solver, query, &(double){60}, &reply) != ANSWER_SAT)

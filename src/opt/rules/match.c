@@ -212,10 +212,16 @@ static bool is_permitted(Matcher *matcher) {
     gather_flags(matcher);
     unsigned needs =
         rule->approx && matcher->purpose == TO_SIMPLIFY ? FLAG_PERMISSIONS : rule->needs & FLAG_PERMISSIONS;
-    if (needs & ~matcher->all_flags)
+    if ((needs & ~matcher->all_flags) || (rule->gives_float && matcher->shapes[0].base != BASE_FLOAT))
         return false;
-    bool any_mode = matcher->purpose == TO_WRITE || (rule->approx && matcher->purpose == TO_LOWER);
-    return any_mode || !(float_modes(matcher) & ~rule->modes);
+    unsigned modes = float_modes(matcher);
+    if (!(modes & ~rule->modes) && (!modes || hn_constants_are_undisputed(matcher)))
+        return true;
+    if (!(modes & ~rule->required_modes)) {
+        matcher->stopped = rule;
+        matcher->stopped_by = modes & ~rule->modes;
+    }
+    return false;
 }
 
 // Matches the terms from `index` on, and then all that depends on the whole match.
@@ -253,7 +259,8 @@ static NOINLINE bool try_candidates(Matcher *matcher, const MatchTable *table, c
         return false;
     for (; *candidate != END_OF_CANDIDATES; candidate++) {
         const MatchRule *rule = &table->rules[*candidate / ORDER_COUNT];
-        if (rule->gives_in_domain && ir_has(matcher->m, root, FLAG_IN_DOMAIN))
+        if ((rule->gives_in_domain && ir_has(matcher->m, root, FLAG_IN_DOMAIN)) ||
+            (table->is_off && table->is_off[*candidate / ORDER_COUNT]))
             continue;
         matcher->rule = rule;
         matcher->pattern = &table->terms[rule->terms];
@@ -281,6 +288,7 @@ void hn_matcher_start(Matcher *matcher, Module *m, Purpose purpose, uint32_t max
     matcher->purpose = purpose;
     matcher->user_say = NULL;
     matcher->attempt = 0;
+    matcher->stopped = NULL;
     matcher->step_attempts = ARENA_NEW(&m->scratch, uint64_t, max_steps);
     matcher->step_values = ARENA_RAW(&m->scratch, StepValue, max_steps);
     memset(matcher->facts.values, 0, sizeof matcher->facts.values);

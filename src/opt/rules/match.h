@@ -8,9 +8,7 @@
 
 typedef enum Purpose {
     TO_SIMPLIFY, // may decline: brings in no new type, and respects every float control
-    TO_LOWER,    // for a target: may bring in types, and `approx` rules always fire
-    TO_WRITE,    // for SPIR-V: the same, and in every float mode, as there is no other way to write the
-                 // instruction
+    TO_LOWER,    // for a target or for SPIR-V: may bring in types, and `approx` rules always fire
 } Purpose;
 
 // What a step of the rule in hand has come to.
@@ -24,6 +22,10 @@ typedef struct Matcher {
     Purpose purpose;
     const MatchTable *table;
     const hone_options *user_say; // NULL unless they disable rules or ask to hear of changes
+
+    // A required lowering that matched, and the float modes that stopped it. The caller clears it.
+    const MatchRule *stopped;
+    unsigned stopped_by;
 
     // The rule in hand.
     const MatchRule *rule;
@@ -52,6 +54,8 @@ bool hn_match(Matcher *matcher, const MatchTable *table, Ref root);
 
 // Of the rule in hand, once its pattern has matched.
 bool hn_guards_hold(Matcher *matcher);
+// Whether its constants fold to the same bits in the float modes of all the entry points.
+bool hn_constants_are_undisputed(Matcher *matcher);
 bool hn_replacement_is_allowed(Matcher *matcher);
 bool hn_user_permits_rule(const Matcher *matcher);
 // Puts the new instructions before the root, and returns a value of its type.

@@ -26,16 +26,22 @@ static unsigned op_bits(const Matcher *matcher, const MatchTerm *step) {
 
 static const uint64_t *fold_step(Matcher *matcher, unsigned index);
 
-static void fold_op(Matcher *matcher, const MatchTerm *step, uint64_t *lanes) {
+// The width whose float mode governs an opcode, or 0.
+static unsigned rounded_width(const Matcher *matcher, const MatchTerm *step) {
+    return op_of(matcher, step)->result.base == BASE_FLOAT ? term_bits(matcher, step) : 0;
+}
+
+// In the module's mode, less the modes in `ignored`.
+static void fold_op(Matcher *matcher, const MatchTerm *step, unsigned ignored, uint64_t *lanes) {
     const OpInfo *op = op_of(matcher, step);
     const uint64_t *sources[MAX_SOURCES];
     for (unsigned i = 0; i < op->source_count; i++)
         sources[i] = fold_step(matcher, operands_of(matcher, step)[i]);
     const FloatControls *controls = &matcher->m->floats;
-    unsigned width = op->result.base == BASE_FLOAT ? term_bits(matcher, step) : 0;
+    unsigned width = rounded_width(matcher, step);
     unsigned mode = (width & controls->round_to_zero ? FOLD_ROUND_TOWARD_ZERO : 0) |
                     (width & controls->flush_to_zero ? FOLD_FLUSH_TO_ZERO : 0);
-    hn_fold(op, op_bits(matcher, step), term_components(matcher, step), mode, sources, lanes);
+    hn_fold(op, op_bits(matcher, step), term_components(matcher, step), mode & ~ignored, sources, lanes);
 }
 
 static const uint64_t *fold_step(Matcher *matcher, unsigned index) {
@@ -48,7 +54,7 @@ static const uint64_t *fold_step(Matcher *matcher, unsigned index) {
     if (step->kind == MATCH_VALUE) {
         hn_const_lanes(matcher->m, matcher->sources[step->index], value->lanes);
     } else if (step->kind == MATCH_OP) {
-        fold_op(matcher, step, value->lanes);
+        fold_op(matcher, step, 0, value->lanes);
     } else if (step->kind == MATCH_SWIZZLE) {
         const uint16_t *operands = operands_of(matcher, step);
         const uint64_t *vector = fold_step(matcher, operands[0]);
@@ -76,6 +82,22 @@ static bool is_foldable(const Matcher *matcher, const MatchTerm *step) {
     for (unsigned i = 0; i < count; i++)
         if (!is_foldable(matcher, &matcher->steps[operands_of(matcher, step)[i]]))
             return false;
+    return true;
+}
+
+bool hn_constants_are_undisputed(Matcher *matcher) {
+    for (unsigned i = 0; i < matcher->rule->step_count; i++) {
+        const MatchTerm *step = &matcher->steps[i];
+        if (step->kind != MATCH_OP || !(rounded_width(matcher, step) & matcher->m->floats.disputed) ||
+            !is_foldable(matcher, step))
+            continue;
+        for (unsigned ignored = 1; ignored <= FOLD_EVERY_MODE; ignored++) {
+            uint64_t lanes[MAX_COMPONENTS];
+            fold_op(matcher, step, ignored, lanes);
+            if (memcmp(lanes, fold_step(matcher, i), term_components(matcher, step) * sizeof *lanes) != 0)
+                return false;
+        }
+    }
     return true;
 }
 

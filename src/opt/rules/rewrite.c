@@ -4,6 +4,7 @@
 // the rules that are still firing near the limit are the ones that undo each other.
 #include "opt/rules/rewrite.h"
 
+#include "ir/control.h"
 #include "opt/rules/match.h"
 #include "opt/rules/user_rules.h"
 #include "opt/rules/widen_booleans.h"
@@ -64,14 +65,23 @@ Rewriter *hn_simplify_rewriter(Module *m, const hone_options *options) {
                         options);
 }
 
+Rewriter *hn_lowering_rewriter(Module *m, const MatchTable *user, const MatchTable *builtin,
+                               const hone_options *options) {
+    return new_rewriter(m, TO_LOWER, user, builtin, options);
+}
+
+// They are kept in the order of their lines, so that a cycle reads the same wherever it was entered.
 static void suspect(Chain *chain, const char *file, unsigned line) {
     for (unsigned i = 0; i < chain->suspect_count; i++)
         if (chain->suspects[i].file == file && chain->suspects[i].line == line)
             return;
-    if (chain->suspect_count < MAX_SUSPECTS) {
-        chain->suspects[chain->suspect_count].file = file;
-        chain->suspects[chain->suspect_count++].line = line;
-    }
+    if (chain->suspect_count == MAX_SUSPECTS)
+        return;
+    unsigned place = chain->suspect_count++;
+    for (; place && chain->suspects[place - 1].line > line; place--)
+        chain->suspects[place] = chain->suspects[place - 1];
+    chain->suspects[place].file = file;
+    chain->suspects[place].line = line;
 }
 
 static _Noreturn void fail_to_stop(Module *m, const Chain *chain) {
@@ -118,10 +128,31 @@ static Ref fire(Rewriter *rewriter, Ref ref) {
     return result;
 }
 
+static _Noreturn void fail_to_lower(const Rewriter *rewriter, Ref ref) {
+    static const char modes[][9] = {"", "rtz", "ftz", "rtz, ftz"};
+    const Matcher *matcher = &rewriter->matcher;
+    const Module *m = matcher->m;
+    const char *file = rewriter->user->strings + matcher->stopped->file;
+    const char *opcode = op_is_alu(ir_op(m, ref)) ? ir_op_info(m, ir_op(m, ref))->name : "a vector";
+    const char *asked = modes[matcher->stopped_by];
+    if (!matcher->stopped_by)
+        hn_fail(m->arena.failure, HONE_ERROR_USAGE,
+                "%s:%u: cannot lower %s: the rule folds a constant, and the entry points' float modes differ",
+                file, (unsigned)matcher->stopped->line, opcode);
+    hn_fail(
+        m->arena.failure, HONE_ERROR_USAGE,
+        "%s:%u: cannot lower %s, since the shader asks for %s: add `under %s` if the rule holds there, or "
+        "`unless %s` to leave the instruction",
+        file, (unsigned)matcher->stopped->line, opcode, asked, asked, asked);
+}
+
 Ref hn_rewrite(Rewriter *rewriter, Ref ref) {
     if (rewriter->user) {
+        rewriter->matcher.stopped = NULL;
         if (hn_match(&rewriter->matcher, rewriter->user, ref))
             return fire(rewriter, ref);
+        if (rewriter->matcher.stopped)
+            fail_to_lower(rewriter, ref);
         // If the built-in rules seem to be undoing the user's, the user's have the last word.
         if (rewriter->matcher.purpose == TO_SIMPLIFY && continues_chain(rewriter, ref) &&
             rewriter->chain.user_rewrites > 1)
@@ -131,8 +162,7 @@ Ref hn_rewrite(Rewriter *rewriter, Ref ref) {
                                                                                      : NO_REF;
 }
 
-// Rewrites each instruction, and then what it became. Those from `first_folded` on are folded if they can be.
-static void lower(Rewriter *rewriter, Ref function, Ref first_folded) {
+void hn_rewrite_until_done(Rewriter *rewriter, Ref function, Ref first_folded) {
     Module *m = rewriter->matcher.m;
     for (Ref ref = ir_next(m, function); ref;) {
         ir_resolve_args(m, ir_at(m, ref));
@@ -148,6 +178,20 @@ static void lower(Rewriter *rewriter, Ref function, Ref first_folded) {
     }
 }
 
+// As in NIR, the last instruction goes first, so that the largest patterns are found before their parts are
+// rewritten, and what a rule makes is left alone.
+static void rewrite_once(Rewriter *rewriter, Ref function) {
+    Module *m = rewriter->matcher.m;
+    hn_ir_resolve_from(m, ir_next(m, function));
+    for (Ref ref = head_end(m, function), before; ref != function; ref = before) {
+        before = ir_prev(m, ref);
+        Ref result = hn_rewrite(rewriter, ref);
+        if (result)
+            hn_ir_replace(m, ref, result);
+    }
+    hn_ir_resolve_from(m, ir_next(m, function));
+}
+
 void hn_lower_for_target(Module *m, Ref function, const hone_options *options) {
     const hone_rules *rules = usable_rules(m, options);
     for (uint32_t i = 0; rules && i < rules->passes.count; i++) {
@@ -157,11 +201,15 @@ void hn_lower_for_target(Module *m, Ref function, const hone_options *options) {
         Ref first_made = m->inst_count;
         if (strcmp(pass->name, "widen_booleans") == 0)
             hn_widen_moved_booleans(m, function);
-        lower(new_rewriter(m, TO_LOWER, &pass->table, NULL, options), function, first_made);
+        Rewriter *rewriter = hn_lowering_rewriter(m, &pass->table, NULL, options);
+        if (pass->is_single)
+            rewrite_once(rewriter, function);
+        else
+            hn_rewrite_until_done(rewriter, function, first_made);
     }
 }
 
 void hn_lower_for_spirv(Module *m, Ref function) {
-    lower(new_rewriter(m, TO_WRITE, user_table(m->rules, "spirv"), &hn_spirv_table, NULL), function,
-          m->inst_count);
+    Rewriter *rewriter = hn_lowering_rewriter(m, user_table(m->rules, "spirv"), &hn_spirv_table, NULL);
+    hn_rewrite_until_done(rewriter, function, m->inst_count);
 }

@@ -3,6 +3,7 @@
 #define HONE_OPT_REWRITE_H
 
 #include "ir/ir.h"
+#include "lang/match_table.h"
 
 typedef struct Rewriter Rewriter;
 
@@ -15,6 +16,13 @@ Rewriter *hn_simplify_rewriter(Module *m, const hone_options *options);
 // then replaces `ref` and visits the new instructions, which folds and numbers them. Otherwise NO_REF.
 // The rewriter bounds the rewrites that can follow from one instruction.
 Ref hn_rewrite(Rewriter *rewriter, Ref ref);
+
+// For a lowering pass, in the module's scratch arena. `builtin` and `options` may be NULL.
+Rewriter *hn_lowering_rewriter(Module *m, const MatchTable *user, const MatchTable *builtin,
+                               const hone_options *options);
+
+// Rewrites each instruction, and then what it became. Those from `first_folded` on are folded if they can be.
+void hn_rewrite_until_done(Rewriter *rewriter, Ref function, Ref first_folded);
 
 // Runs the passes of options->rules that are not `simplify`, such as a target's lowering, in order.
 void hn_lower_for_target(Module *m, Ref function, const hone_options *options);

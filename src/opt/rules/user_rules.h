@@ -8,6 +8,7 @@
 typedef struct UserPass {
     const char *name;
     MatchTable table;
+    bool is_single; // it is marked `once`
 } UserPass;
 
 struct hone_rules {
@@ -17,6 +18,9 @@ struct hone_rules {
     RuleSet set;
     Names enabled;
     VECTOR(UserPass) passes;
+    Names cycles; // warnings of rules that never stop, which depend on the options
+    // While the set holds only what `hone rules --emit-c` made, `set` has no rules: see api/rule_image.h.
+    struct RuleImage *image;
 };
 
 // The opcode table of a module that is to be used with `rules`, which may be NULL.
