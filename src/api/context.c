@@ -1,3 +1,4 @@
+// A context's block of memory, which it lends to one call after another. See api/context.h.
 #include "api/context.h"
 
 enum { SMALLEST_BLOCK = 256 << 10, LARGEST_BLOCK = 16 << 20, BLOCK_PER_BYTE = 64 };

@@ -1,3 +1,5 @@
+// Small allocations are cut from chunks, and the arena keeps a list of its blocks to free them. See
+// base/arena.h.
 #include "base/arena.h"
 
 #include <stdlib.h>
@@ -33,7 +35,7 @@ static void *resize_own_block(Arena *arena, void *block, size_t size) {
     return moved + 1;
 }
 
-// A loan is ample, so there it is quicker to leave the old copy behind.
+// A block that lies in the loan is copied, and its old place abandoned: a loan has room to spare.
 void *hn_arena_resize(Arena *arena, void *block, size_t size) {
     size_t old_size = block ? ((ArenaBlock *)block - 1)->size_in_chunk : 0;
     if (block && !old_size)

@@ -24,7 +24,8 @@ enum { ARENA_GAP = 0 };
 
 typedef struct ArenaBlock ArenaBlock;
 
-// Memory that an arena may start in, and that stays its lender's. It is aligned as malloc's is.
+// Memory that an arena uses before it asks its allocator, and that it never frees. It is aligned as malloc's
+// is.
 typedef struct Loan {
     char *memory;
     size_t size;
@@ -48,7 +49,7 @@ void hn_arena_free(Arena *arena);
 // For an empty arena. It asks its allocator for nothing until the loan is used up.
 void hn_arena_lend(Arena *arena, Loan loan);
 
-// Frees all but the loan or else the newest chunk, which is used again.
+// Empties the arena. It keeps its loan, or without one its newest chunk, to use again.
 void hn_arena_reset(Arena *arena);
 
 // A block of its own, which can grow without leaving its old copy behind. `block` may be NULL.
@@ -110,7 +111,7 @@ void *hn_vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t neede
 #define VECTOR_PUSH(arena, vector, ...)                                                                      \
     (VECTOR_RESERVE(arena, vector, 1), (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 
-// States what the analyser cannot see, and has UBSan check it.
+// The vector must not be empty. Saying so here quiets the static analyser, and lets UBSan check it.
 static inline uint32_t vector_last_index(uint32_t count) {
     if (!count)
         UNREACHABLE();

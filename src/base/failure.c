@@ -1,3 +1,4 @@
+// Failing and catching a failure, with setjmp and longjmp. See base/failure.h.
 #include "base/failure.h"
 
 #include <stdarg.h>

@@ -14,7 +14,8 @@
 #error "fast arithmetic would fold constants wrongly; build hone with -fno-fast-math"
 #endif
 
-// significand * 2^exponent. The lowest bit is also set if any bit below it was lost.
+// A number before it is rounded: significand * 2^exponent. The significand's lowest bit is sticky: it is also
+// set if any bit below it was lost.
 typedef struct Exact {
     bool negative;
     int exponent;
@@ -33,7 +34,8 @@ double hn_float_value(uint64_t a, unsigned bits) {
         memcpy(&value, &a, sizeof value);
         return value;
     }
-    // As a single, a half's fields are too small by the difference of the biases.
+    // The half's fields are moved into a single, which is then too small by the difference of the exponents'
+    // biases.
     uint64_t moved = (a & float_sign_mask(16)) << 16 | (a & ~float_sign_mask(16)) << 13;
     if ((a & float_infinity(16)) == float_infinity(16))
         return single_of_bits(moved | float_infinity(32));

@@ -1,3 +1,4 @@
+// Appending to a Text. See base/text.h.
 #include "base/text.h"
 
 #include <stdarg.h>

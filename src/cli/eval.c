@@ -23,7 +23,7 @@ typedef struct Request {
     const char *mode;
     char **words;
     int word_count;
-    bool failed; // a line of a batch did
+    bool failed; // some line of a batch was an error
 } Request;
 
 static unsigned parse_mode(Arena *arena, const char *name) {
@@ -125,7 +125,7 @@ static int evaluate(int argc, char **argv, char **op_files) {
     Request request = {0};
     bool batch = false;
     char **next_file = op_files;
-    // The plus stops at the opcode, so that a source may be negative.
+    // The "+" makes getopt stop at the opcode, so that a negative source is not taken for a flag.
     for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
         switch (option) {
         case 'm': request.mode = optarg; break;

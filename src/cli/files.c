@@ -1,3 +1,4 @@
+// Reading and writing whole files, and complaining of what goes wrong. See cli/files.h.
 #include "cli/files.h"
 
 #include <errno.h>
@@ -8,7 +9,7 @@
 
 #include "platform/files.h"
 
-// The largest is far above what the library accepts; it only stops an endless stream.
+// LARGEST_FILE is far above what the library accepts; it only stops an endless stream.
 enum { FIRST_READ = 64 << 10, LARGEST_FILE = 1 << 30 };
 
 bool hn_complain(const char *format, ...) {

@@ -1,3 +1,4 @@
+// Reading an opcode's operands from text, and showing its result. See cli/op_values.h.
 #include "cli/op_values.h"
 
 #include <stdio.h>

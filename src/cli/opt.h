@@ -35,7 +35,7 @@ typedef struct OptRequest {
     size_t change_limit;
     bool answered; // by --help or --version, so there is no more to do
 
-    // What the flags said, before it is weighed up.
+    // Which flags were given, so that those which conflict can be reported once all are read.
     bool has_level, has_spec, has_spec_defaults;
     const char *preserving_flag;
 } OptRequest;

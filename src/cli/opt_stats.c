@@ -8,7 +8,7 @@
 
 enum { HEADER_WORDS = 5 };
 
-// The last phase takes in any that there is no room for.
+// Once the table is full, the time of each new phase is added to its last entry.
 static struct Phase *phase_named(OptStats *stats, const char *name) {
     struct Phase *phase = stats->phases;
     while (phase < &stats->phases[MOST_PHASES - 1] && phase->name && strcmp(phase->name, name) != 0)

@@ -1,3 +1,4 @@
+// See cli/rule_files.h.
 #include "cli/rule_files.h"
 
 #include <stdio.h>

@@ -20,7 +20,8 @@ void generate_builder_header(Generator *g) {
     }
 }
 
-// Up to four sources (SHORT_SOURCES) go on in registers, so that such a function is a single jump.
+// An opcode of up to four sources (SHORT_SOURCES) passes them on in registers, so its function compiles to
+// one jump.
 void generate_builder_functions(Generator *g) {
     enum { IN_REGISTERS = 4 };
     Text *out = &g->out;

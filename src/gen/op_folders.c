@@ -16,7 +16,8 @@ static const char *const mode_by_rounding[] = {
     [ROUND_TOWARD_ZERO] = "FOLD_ROUND_TOWARD_ZERO",
 };
 
-// Under a `bits` of 0, every width is printed as a number.
+// Prints the word `bits` if `width` is the instruction's, and otherwise the number. A `bits` of 0 matches no
+// width.
 static void put_width(Text *out, unsigned width, unsigned bits) {
     if (width == bits)
         text_puts(out, "bits, ");
@@ -69,7 +70,7 @@ static const char *body_text(Arena *arena, const OpInfo *op, unsigned width, uns
     return text_string(&out);
 }
 
-// The widths that read the same as `bits` does.
+// The set of widths whose body has the same text as that for `bits`, and so can share it.
 static unsigned widths_like(const OpInfo *op, const char *const *bodies, unsigned bits) {
     unsigned group = 0;
     for (int other = -1; (other = op_next_width(op, other)) >= 0;)

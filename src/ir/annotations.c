@@ -1,3 +1,4 @@
+// Adding, finding and removing names and decorations. See ir/annotations.h.
 #include "ir/annotations.h"
 
 void hn_set_annotations(Module *m, Ref target, uint32_t first) {

@@ -1,3 +1,4 @@
+// Building, cutting and copying constructs. ir/control.h gives their form.
 #include "ir/control.h"
 
 static Ref new_label(Module *m, unsigned op, Ref head, Ref next, size_t extra_literals) {
@@ -151,7 +152,8 @@ void hn_ir_keep_only_arm(Module *m, Ref arm) {
     hn_ir_resize_args(m, head, 0);
 }
 
-// How many of the first literals name other instructions.
+// Heads, labels and exits name each other by literals, called links, which come first. This is how many there
+// are.
 static unsigned link_count(unsigned op) {
     if (!op_is_control(op) || op == OP_PHI)
         return 0;
@@ -180,7 +182,7 @@ void hn_ir_clone(Module *m, Ref first, Ref last, RefMap *copies) {
         else if (inst->flags & FLAG_PINNED || inst->op == SpvOpVariable)
             hn_set_annotations(m, copy, ir_annotations(m, ref));
     }
-    // Links point forward too, so they wait until every copy is made.
+    // A link may name a later instruction, so links are mapped only once every copy is made.
     for (uint32_t i = 0; i < linked.count; i++) {
         uint32_t *links = ir_literals(m, linked.items[i]);
         for (unsigned count = link_count(ir_op(m, linked.items[i])); count--;)

@@ -1,3 +1,4 @@
+// The operands of the debug sets' instructions, and the changes that passes make to notes. See ir/debug.h.
 #include "ir/debug.h"
 
 #include "ir/grammar.h"
@@ -99,7 +100,7 @@ void hn_debug_retract(Module *m, Ref note, Ref position) {
     const Inst *inst = ir_at(m, note);
     if (inst->op != OP_DEBUG_VALUE)
         return;
-    // Nor is it known any longer which element was meant.
+    // The indices may be values that are gone too.
     for (unsigned i = NOTE_INDICES; i < inst->arg_count; i++)
         if (!ir_has(m, inst->args[i], FLAG_GLOBAL))
             hn_ir_resize_args(m, note, i);

@@ -1,3 +1,4 @@
+// Making, resizing and replacing instructions. See ir/edit.h.
 #include "generated/alu_ops.h"
 #include "ir/ir.h"
 
@@ -139,7 +140,7 @@ Ref *hn_ir_resize_args(Module *m, Ref ref, size_t arg_count) {
 
 void hn_ir_replace(Module *m, Ref ref, Ref value) {
     Inst *inst = ir_at(m, ref);
-    // A value that may differ between invocations does so under either name.
+    // NonUniform passes to the replacement, which is the same value and so differs between invocations too.
     if (inst->flags & FLAG_NON_UNIFORM && !ir_has(m, value, FLAG_GLOBAL))
         ir_at(m, value)->flags |= FLAG_NON_UNIFORM;
     ir_at(m, value)->uses += inst->uses;

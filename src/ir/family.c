@@ -1,3 +1,4 @@
+// The table that gives each opcode's family. See ir/family.h.
 #include "ir/family.h"
 
 const uint8_t hn_families[OPCODE_PAGES][OPCODES_PER_PAGE] = {

@@ -1,3 +1,5 @@
+// Walking an instruction's operands by the grammar, and finding its effect and its SPIR-V form. See
+// ir/grammar.h.
 #include "ir/grammar.h"
 
 #include "generated/alu_ops.h"

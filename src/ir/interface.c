@@ -1,3 +1,4 @@
+// Which variables are a part of the interface, and which cannot be written. See ir/interface.h.
 #include "ir/interface.h"
 
 Ref hn_next_entry_point(const Module *m, uint32_t *position) {

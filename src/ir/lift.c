@@ -14,7 +14,8 @@ static Ref shift_count(Module *m, Ref count) {
     Ref type = hn_type_numeric(m, BASE_UINT, 32, shape.components);
     if (hn_const_lanes(m, count, lanes))
         return hn_const_from_lanes(m, type, lanes);
-    // The writer can undo a widening for free, but not a narrowing.
+    // Only a narrower count is converted: the writer can look through a widening, but a narrowing would stay
+    // as an instruction.
     return shape.bits < 32 ? hn_ir_alu(m, ALU_U2U32, type, FLAG_PERMISSIONS | FLAG_IN_DOMAIN, &count) : count;
 }
 

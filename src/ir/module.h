@@ -48,7 +48,7 @@ typedef struct NoteBlock {
     void *entries;
     size_t size;
     size_t entry_size;
-    void *borrower; // the pointer to `entries` that has to follow them when they move; NULL if it is free
+    void *borrower; // the address of the pass's own pointer to `entries`, to update; NULL if it is not lent
     bool is_map;
 } NoteBlock;
 
@@ -94,7 +94,9 @@ struct hone_module {
     bool declares_long_vectors;
     bool has_id_decorations;
     bool has_debug_info; // it imports a set of ir/debug.h
-    // A value that may only be stored leaves its arm. Its phis have that one value, and must keep it so.
+    // A value of a type that SPIR-V lets the module only load and store is used outside its arm. Such a type
+    // can have no OpPhi, so each of its phis must go on having that one value, which the writer puts in the
+    // phi's place.
     bool has_unwritable_phis;
     bool is_specialized;
     bool is_tidy;           // the passes have seen it since it was last read or built on; builders clear it

@@ -1,3 +1,4 @@
+// The blocks of memory behind side tables, which a module lends to one pass after another. See ir/notes.h.
 #include "ir/notes.h"
 
 // A map's new memory is zeroed, which means empty.
@@ -12,7 +13,8 @@ static void fit(Module *m, NoteBlock *block) {
     memcpy(block->borrower, &block->entries, sizeof block->entries);
 }
 
-// A block that has served a map serves nothing else, so that no note can pass for a stamp.
+// A block that has held a RefMap is lent only for maps: what a NOTES table left in it could look like a
+// current stamp.
 void hn_notes_take(Module *m, void *borrower, size_t entry_size, bool is_map) {
     NoteBlock *block = m->note_blocks;
     for (; block->entries && (block->borrower || block->is_map != is_map); block++)

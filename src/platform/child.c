@@ -7,7 +7,8 @@
 
 enum { POLL_MILLISECONDS = 20, LONGEST_OUTPUT = 1 << 20 };
 
-// Returns false if there was nothing to read. What is past the longest is read too, so that it can go on.
+// Returns false if there was nothing to read. Output past LONGEST_OUTPUT is read and dropped, so that the
+// child never blocks on a full pipe.
 static bool gather(Process *process, char **output, size_t *size) {
     char chunk[1 << 14];
     size_t length = hn_process_read(process, chunk, sizeof chunk);
@@ -44,7 +45,7 @@ static ChildEnding watch(Process *process, const ChildRequest *request, char **o
         if (is_past(now - last_busy, request->idle_limit) || is_past(now - started, request->wall_limit))
             return CHILD_STALLED;
     }
-    // The bound is for a process of its own that it has left printing.
+    // The child may have started another process that goes on printing, hence the bound.
     while (size < LONGEST_OUTPUT && gather(process, output, &size))
         continue;
     return CHILD_EXITED;

@@ -153,7 +153,8 @@ static inline void read_arithmetic(Reader *r, const uint32_t *words, uint32_t fo
         known->last_type != right->type) {
         const Inst *made = ir_at(m, read_any(r, words));
         bool is_swapped = first->ref != left_source(made);
-        // Operands that had to be adapted, or that cannot show their order, set no precedent.
+        // No precedent is set if lifting changed the operands, or if they are one value and so hide whether
+        // it swapped them.
         if (op_is_alu(made->op) && (count == 1 || first->ref != last->ref) &&
             made->args[is_swapped ? count - 1 : 0] == first->ref &&
             made->args[is_swapped ? 0 : count - 1] == last->ref)

@@ -5,22 +5,31 @@
 // An arm has a natural end: its if's merge block, the next case, or its loop's continue target and then
 // header. When that is reached early, from a condition or a nested construct, the arm so far is wrapped in a
 // block, and the jump leaves that.
+//
+//     %head: SelectionMerge %merge                  if %c
+//            BranchConditional %c, %then, %merge      then: A; exit ^end
+//     %then: A; Branch %merge                =>       else: exit ^end
+//     %merge: B                                     end; B
+//
+// No phi is made here. Each OpPhi gets a temporary variable, which every edge stores to and `promote`
+// removes.
 #include "spirv/read_locals.h"
 
 typedef struct Case {
     uint32_t label;
     Ref arm;
     uint32_t value_count;
-    uint32_t falls_to; // index from 1
+    uint32_t falls_to; // the case that it falls through to, as an index from 1; 0 if none
     bool is_fallen_to;
     bool is_block; // it starts at `label`, rather than leaving the switch for it
 } Case;
 
 enum { THEN, ELSE }; // the cases of an if
 
+// A construct that is being read.
 struct Frame {
     Ref head, arm;
-    Ref early_block;
+    Ref early_block; // wraps the arm so far, once some jump has reached its natural end early
     uint32_t scope, reentered_scope;
     uint32_t header, merge; // labels
     uint32_t natural_end;
@@ -223,8 +232,8 @@ static Step open_if(Reader *r, uint32_t block, const uint32_t *branch, const uin
     Module *m = r->m;
     uint32_t end = merge ? merge[WORD_MERGE_BLOCK] : 0;
     uint32_t join = r->has_joins ? find_join(r, block, branch, end) : 0;
-    // Then the if ends where its arms meet, and lies in the arm of an `if (true)` that ends at the merge
-    // block.
+    // If the arms meet before the merge block, the if ends where they meet. It is put inside an `if (true)`
+    // that ends at the merge block, so that a jump there still has a construct to leave.
     if (join) {
         open_two_arms(r, hn_const_bool(m, true), block, end)->case_count = 1;
         hn_ir_emit(m, SpvOpUnreachable, NO_REF, NULL, 0);
@@ -299,7 +308,8 @@ static Step open_switch(Reader *r, uint32_t block, const uint32_t *branch, const
         arm = each->arm = hn_ir_arm(m, arm, 1 + 2 * (size_t)each->value_count);
         ir_literals(m, arm)[ARM_IS_DEFAULT] = each == default_case;
         each->value_count = 0;
-        // Before the switch, so that a case that falls to this one can store other values.
+        // The case's phis get their values before the switch, so that a case that falls to this one can store
+        // others over them.
         if (each->is_block) {
             m->cursor = head;
             store_phi_operands(r, block, each->label);

@@ -8,9 +8,9 @@
 //
 // This makes no phi. Where a value would need one, the load is made after all, and `promote` sees to it.
 //
-// What a variable holds is known while the scope of its last access is open. That is not enough inside a loop
-// or a case that was entered since, as a store that has not been read yet may run first; unless there is no
-// other store.
+// What a variable holds is known while the scope of its last access is open. There is one exception: inside a
+// loop or a case that was entered after that access, a store that the reader has not yet come to may run
+// first. There the value is known only if it came from the variable's only store.
 #ifndef HONE_SPIRV_READ_LOCALS_H
 #define HONE_SPIRV_READ_LOCALS_H
 

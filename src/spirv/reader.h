@@ -8,7 +8,8 @@
 #include "ir/grammar.h"
 #include "spirv/words.h"
 
-// Each arm is a scope, and they are numbered as they open. The first is never open, and the second always.
+// Each arm is a scope, and they are numbered as they open. SCOPE_NONE is never open, and SCOPE_GLOBAL always
+// is.
 enum { SCOPE_NONE, SCOPE_GLOBAL };
 
 // What a jump to a label means, while the construct in `frame` is open.
@@ -20,8 +21,8 @@ typedef struct Role {
 // All that is known of a SPIR-V id.
 typedef struct Id {
     Ref ref;
-    uint32_t
-        scope; // in which `ref` can be used as it is; SCOPE_NONE for a function or what is not yet defined
+    // Where `ref` can be used as it is; SCOPE_NONE for a function, or for what is not yet defined.
+    uint32_t scope;
     uint32_t first_annotation, last_annotation;
     uint32_t offset; // of an OpLabel or OpFunction
     uint32_t base;   // of an access chain: the id that it starts from
@@ -36,7 +37,7 @@ typedef struct Id {
             uint32_t function_end, place, callee;
             uint32_t entry_number; // among the entry points, from 1
         };
-        struct { // a variable that `is_followed`: see read_locals.c
+        struct { // a variable that `is_followed`: see read_locals.h
             Ref held;
             uint32_t held_scope;
             uint32_t stores_made;

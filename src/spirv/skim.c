@@ -27,7 +27,8 @@ static void note_phi(Reader *r, uint32_t label, const uint32_t *words) {
                     (PhiInput){label, pair[PAIR_BLOCK], (uint32_t)(words - r->words), pair[PAIR_VALUE]});
 }
 
-// Any of these words may be a pointer's id. A literal that looks like one only costs an optimisation.
+// Marks each word, taken as an id, as a variable that is used other than by loads and stores. A literal that
+// looks like such an id only costs an optimisation.
 static inline void expose(Reader *r, const uint32_t *word, const uint32_t *end) {
     for (; word < end; word++) {
         if (*word < r->dense_bound) {

@@ -1,16 +1,20 @@
 // From nested constructs to SPIR-V's blocks, with as few of them as will do: an empty arm is a branch to the
 // merge block, and `if (c) break` needs no merge instruction.
+//
+// The code is written in one walk. Each branch is recorded as an edge of its label, and the label's phis are
+// written from those when the walk gets there. A loop's header comes before its back edge and its continue
+// target, so it is written with gaps that are filled in later.
 #include "spirv/writer.h"
 
 typedef struct Edge {
     const Ref *args;
     uint32_t block;
-    uint32_t next; // index from 1
+    uint32_t next; // the edge before it to the same label, as an index from 1
 } Edge;
 
 typedef struct Loop {
     Ref head;
-    uint32_t first_phi_at;
+    uint32_t first_phi_at;       // this and the next are offsets in the output
     uint32_t continue_target_at; // 0 until the OpLoopMerge is written
     uint32_t continue_target;    // 0 until it is known
 } Loop;
@@ -117,7 +121,7 @@ static void write_exit(Flow *f, Ref exit) {
         put(f->w, SpvOpReturn, 0);
 }
 
-// Returns the last instruction that it has written.
+// Writes `if (c) exit` as one conditional branch. Returns the last instruction that it has written.
 static Ref write_guard(Flow *f, Ref head, Ref leaving) {
     const Module *m = f->m;
     Writer *w = f->w;
@@ -243,7 +247,7 @@ static void write_phi(Flow *f, Ref phi, unsigned index, uint32_t first_edge) {
         is_one_value = is_one_value && id_of(w, value) == first_value &&
                        !(ir_at(m, phi)->flags & ~ir_at(m, value)->flags & FLAG_NON_UNIFORM);
     }
-    // That value dominates every edge, and so the label too.
+    // A phi with one value needs no OpPhi: the value dominates every edge, and so the label too.
     if (is_one_value) {
         w->ids[phi] = first_value;
         return;
@@ -292,7 +296,8 @@ static Ref write_step(Flow *f, Ref ref) {
         write_latch(f);
         return ref;
     }
-    // The markers of a place do not reach into the next block.
+    // A loop's header must end in a branch. It is left now, since a line marker does not reach into the next
+    // block.
     if (in_loop_header(f) && inst->op != OP_EXIT && inst_is_terminator(m, inst))
         split_block(f);
     write_place(f->w, ref);

@@ -23,7 +23,8 @@ static const Shape builtin_shapes[] = {
     [A_VEC3] = {BASE_FLOAT, 32, 3},  [A_VEC4] = {BASE_FLOAT, 32, 4}, [A_TRANSFORM] = {BASE_FLOAT, 32, 3},
 };
 
-// What there is one of it for, in the stages that see many vertices or primitives at once.
+// In a stage that sees many vertices or primitives at once, a built-in may be an array with an element for
+// each.
 typedef enum Frequency { PER_INVOCATION, PER_VERTEX, PER_PRIMITIVE, PER_PATCH } Frequency;
 
 enum { ANY_LENGTH = 0xFF };
@@ -203,7 +204,8 @@ static Ref builtin_type(hone_builder *b, const BuiltinFacts *facts, uint32_t sto
                            hn_builder_array_length(b, storage_class, facts->frequency == PER_PRIMITIVE));
 }
 
-// SPIR-V has it as a constant, so the pointer is to a private variable that holds that.
+// SPIR-V's WorkgroupSize is a constant, but hone_builtin gives a pointer: so the constant goes in a private
+// variable.
 static Ref workgroup_size_variable(hone_builder *b, Ref type) {
     Module *m = b->m;
     Ref constant = hn_workgroup_size_constant(m),
@@ -227,7 +229,8 @@ static Ref workgroup_size_variable(hone_builder *b, Ref type) {
     return variable;
 }
 
-// A ray's invocation may move to another subgroup, and its end draws nearer with each hit.
+// Such a built-in must be Volatile. In ray tracing an invocation may move to another subgroup, and RayTmax
+// shrinks with each hit.
 static bool changes_while_running(hone_builder *b, const BuiltinFacts *facts) {
     bool is_of_subgroup =
         facts->need == SpvCapabilityGroupNonUniform || facts->need == SpvCapabilityGroupNonUniformBallot;

@@ -4,7 +4,7 @@
 
 // Adding them
 
-// It notes what the reader would.
+// It sets the flags that the reader would set for the same decoration.
 void hn_decorate_with_effect(Module *m, Ref target, uint32_t kind, const uint32_t *operands, size_t count) {
     hn_decorate(m, target, NO_MEMBER, kind, operands, count);
     bool is_volatile = kind == SpvDecorationVolatile || kind == SpvDecorationCoherent;

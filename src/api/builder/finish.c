@@ -21,7 +21,7 @@ static void list_in_interfaces(Module *m, Ref sole_entry, Ref function, Ref vari
         hn_add_to_interface(m, entry, variable);
 }
 
-// A global variable's home is the last function that used it.
+// A global variable has no arm, so its entry in `homes` holds the last function that used it.
 static Ref visible_operand(hone_builder *b, Ref *homes, Ref user, unsigned index) {
     Module *m = b->m;
     Ref operand = ir_resolve(m, ir_arg(m, user, index));

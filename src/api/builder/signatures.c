@@ -4,21 +4,19 @@
 // A signature is a letter for the result, a colon, and a letter for each operand that is an id. One operand
 // may settle a type, T, that others and the result then share.
 //
-//     settle T    N  a scalar or vector    F  of floats    I  of integers    U  of unsigned ones    B  of
-//     booleans
-//                 M  a matrix              S  a square one                   A  any plain data
+//     settle T    N  a scalar or vector    F, I, U, B  one of floats, integers, unsigned ones or booleans
+//                 M  a matrix    S  a square one    A  any plain data
 //                 i, r, a  a pointer for an atomic, to an integer, a real or any number
 //                 v  a pointer to an input of floats
 //     follow T    =  T        e  its component
 //     fixed       b  a boolean    u  an integer    f  a float    2, 3  so many floats    4  four integers
 //                 c  a constant integer    h  an acceleration structure    p  a variable of the row's storage
 //     scopes      s  the subgroup    x  a barrier's execution scope    m  a memory scope    o  its semantics
-//     others      k  an invocation's index    K  the same, constant before SPIR-V 1.5    q  a quad's
-//     direction
-//                 z  a cluster's size, if there is one    n  a count of a mesh's vertices, then of its
-//                 primitives
-//     results     -  none    P  a struct of two T    E  of T and its exponent    *  a product's, or a
-//     transpose
+//     others      k  an invocation's index    K  the same, constant before SPIR-V 1.5
+//                 q  a quad's direction    z  a cluster's size, if there is one
+//                 n  a count of a mesh's vertices, then of its primitives
+//     results     -  none    P  a struct of two T    E  a struct of T and its exponent
+//                 *  the type of a product, or of a transpose
 #include "api/builder/draft.h"
 #include "ir/grammar.h"
 

@@ -1,3 +1,4 @@
+// Counting calls and measuring functions. See opt/analysis/calls.h.
 #include "opt/analysis/calls.h"
 
 #include "ir/debug.h"

@@ -1,3 +1,4 @@
+// Growing the tree of arms as a walk crosses labels. See opt/analysis/constructs.h.
 #include "opt/analysis/constructs.h"
 
 void hn_cross_label(ArmTree *tree, Module *m, Ref label) {

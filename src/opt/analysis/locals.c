@@ -1,3 +1,4 @@
+// The one walk that surveys a function's local variables. See opt/analysis/locals.h.
 #include "opt/analysis/locals.h"
 
 static void note_chain(const Module *m, Local *local, const Inst *chain) {

@@ -1,3 +1,4 @@
+// Merging access chains, and telling whether two pointers can overlap. See opt/analysis/pointers.h.
 #include "opt/analysis/pointers.h"
 
 #include "generated/alu_ops.h"

@@ -1,3 +1,5 @@
+// What SPIR-V, devices and translators each ask of a value that takes another's place. See
+// opt/analysis/stand_in.h.
 #include "opt/analysis/stand_in.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-// The wrapper that an inlined function's early returns leave is a block with several exits. This merges them
+// An inlined function that returns early becomes a block with several exits. This merges them
 // into the last, so that the block can be dissolved and the writer needs neither a switch nor a flag.
 //
 //     block                                if %c

@@ -5,8 +5,8 @@
 // nothing and keeps a long chain of calls linear. Any other is optimised first, and then copied to each call.
 //
 //                                     block
-//     %r = FunctionCall %f, %a   =>     the body of %f, with %a for its parameter and `exit ^end(%v)` to
-//     return
+//     %r = FunctionCall %f, %a   =>     the body of %f, with %a for its parameter
+//                                       exit ^end(%v), where it returned %v
 //                                     end(%r)
 #include "opt/analysis/calls.h"
 #include "opt/flow/flow.h"

@@ -159,7 +159,8 @@ static void finish_detours(Legalizer *l, Ref end) {
             count++;
         }
         hn_ir_guard(m, hn_ir_load(m, detour->flag), true, detour->target, detour->values, count);
-        // Cleared on the other ways out rather than on the way in, so that no loop has to carry it.
+        // The flag is cleared on the other ways out rather than on the way in, so that no loop needs a phi
+        // for it.
         FOR_EACH_EXIT(&l->exits, exit, end) {
             ir_set_cursor(m, exit);
             if (l->first_target.of[exit] != detour->target)

@@ -25,8 +25,9 @@ static bool is_tested(const Latcher *l, Ref value) {
     return false;
 }
 
-// The phi whose next value is made from itself alone, with constants or, if the loop tests it, with other
-// values than the loop's phis; or NO_REF.
+// If `ref` is a counter's step, that counter's phi; otherwise NO_REF. A step makes the phi's next value from
+// the phi and constants. If the loop tests the phi, the step may also use any value but another of the loop's
+// phis.
 static Ref phi_stepped_by(const Latcher *l, Ref ref) {
     const Module *m = l->m;
     const Inst *inst = ir_at(m, ref);

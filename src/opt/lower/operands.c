@@ -5,7 +5,7 @@
 //     %s = CompositeConstruct %x, %x, %x
 //     %r = fmul %s, %v                       =>     %r = fmul %v, %x      (OpVectorTimesScalar)
 //
-// It keeps the counts of uses exact, and so knows which instructions it has left idle.
+// It keeps the counts of uses exact, and so can remove the instructions that it leaves idle, with no user.
 #include "opt/lower/lower.h"
 #include "opt/values/signs.h"
 

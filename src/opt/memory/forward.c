@@ -1,3 +1,4 @@
+// The history of writes, and how loads and stores search it. opt/memory/forward.h gives the idea.
 #include "opt/memory/forward.h"
 
 #include "ir/grammar.h"

@@ -34,7 +34,8 @@ static bool has_private_variable(const Module *m) {
     return false;
 }
 
-// Keeps the variables that the function uses at all; or, if it is the entry point, other than plainly.
+// Marks the Private variables that have to stay global: all that another function uses, and those that the
+// entry point uses other than through loads and stores.
 static void keep_variables_of(Localizer *l, Ref function) {
     const Module *m = l->m;
     FOR_EACH_INST (m, ref, function) {

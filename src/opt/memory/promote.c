@@ -315,7 +315,8 @@ static Outcome promote(Optimizer *o, Ref function) {
     return unsettled_if(changed);
 }
 
-// The same, but that it always runs. With OPTION_PROMOTE off it takes only the temporaries.
+// Temporaries stand in for phis and must be promoted, so this form of the pass always runs. With
+// OPTION_PROMOTE off it takes nothing else.
 const Pass hn_promote_temporaries_pass = {
     .name = "promote",
     .on_function = promote,

@@ -258,7 +258,7 @@ static unsigned new_flags(const Matcher *matcher, const MatchTerm *step, const R
         return flags | FLAG_PERMISSIONS;
     if ((step->flags & TERM_EXACT) || (matcher->some_flags & FLAG_PRECISE))
         return (flags & ~(unsigned)FLAG_PERMISSIONS) | FLAG_PRECISE;
-    // A width that the pattern has no float of has granted nothing yet.
+    // If the pattern has no float of this width, its flags say nothing of what is allowed there.
     for (unsigned i = 0; i < matcher->rule->pattern_count; i++)
         if ((matcher->pattern[i].flags & TERM_FLOATING) &&
             term_bits(matcher, &matcher->pattern[i]) == shape.bits)

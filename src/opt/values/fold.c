@@ -1,3 +1,4 @@
+// Folding an instruction whose operands are constants. See opt/values/fold.h.
 #include "opt/values/fold.h"
 
 #include "base/float_bits.h"

@@ -1,3 +1,4 @@
+// The hash table of value numbering. See opt/values/numbering.h.
 #include "opt/values/numbering.h"
 
 #include "base/hash.h"

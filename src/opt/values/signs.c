@@ -1,3 +1,4 @@
+// The signs that each opcode needs, and the casts that give it them. See opt/values/signs.h.
 #include "opt/values/signs.h"
 
 #include "opt/analysis/stand_in.h"
@@ -68,7 +69,8 @@ static Ref type_with_sign(Module *m, Ref type, BaseType sign) {
 static BaseType wanted_sign(const Module *m, const Inst *inst, Sign sign) {
     if (sign != SIGN_SHARED)
         return sign == SIGN_SIGNED ? BASE_INT : BASE_UINT;
-    // A cast of the result is the better, as many users do without it; but one of these costs nothing.
+    // Casting the result is usually better than casting an operand, since many users take either sign. The
+    // exception is an operand that can be cast for nothing.
     unsigned first_op = ir_op(m, left_source(inst));
     bool casts_freely = op_is_constant(first_op) || first_op == SpvOpBitcast;
     return (BaseType)(casts_freely ? type_shape(m, inst->type) : ir_shape(m, left_source(inst))).base;

@@ -78,7 +78,8 @@ static bool write_range(int file, const char *bytes, size_t start, size_t end) {
     return lseek(file, (off_t)start, SEEK_SET) >= 0 && write_all(file, bytes + start, end - start);
 }
 
-// The end goes first: all that lies past the old contents, or else the last byte.
+// Writes in place. The end goes first (all that lies past the old contents, or else the last byte), so that a
+// full disk shows while the old contents are whole.
 static bool overwrite(const char *path, const struct stat *old, const char *bytes, size_t size) {
     int file = open(path, O_WRONLY);
     if (file < 0)
@@ -142,7 +143,7 @@ static bool replace(const char *path, const struct stat *old, const char *bytes,
 
 // Choosing a way.
 
-// By any process. Linux refuses a read lease on just such a file.
+// Whether any process has the file open for writing. Linux refuses a read lease on just such a file.
 static bool is_open_for_writing(const char *path) {
     int file = open(path, O_RDONLY);
     if (file < 0)

@@ -1,3 +1,4 @@
+// Converting between UTF-8 and UTF-16, and from Windows' errors to errno. See platform/windows/wide.h.
 #include "platform/windows/wide.h"
 
 #include <errno.h>

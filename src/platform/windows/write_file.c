@@ -40,7 +40,7 @@ static bool move_over(const char *from, const char *to) {
     return is_moved;
 }
 
-// No two threads that are running have one id, even in two processes.
+// The temporary file is named by the thread's id, which no other running thread has, even in another process.
 static bool replace(const char *path, const char *bytes, size_t size) {
     char *temporary = hn_format("%s.hone-%u", path, (unsigned)GetCurrentThreadId());
     HANDLE file = hn_open_handle(temporary, GENERIC_WRITE, CREATE_ALWAYS, 0);
