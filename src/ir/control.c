@@ -172,10 +172,13 @@ void hn_ir_clone(Module *m, Ref first, Ref last, RefMap *copies) {
         inst->uses = original->uses;
         inst->prev = copy - 1;
         inst->next = copy + 1;
-        for (unsigned i = 0; i < original->arg_count; i++)
-            inst->args[i] = map_through(copies, original->args[i]);
-        for (unsigned i = original->arg_count; i < inst->room; i++)
-            inst->args[i] = original->args[i];
+        bool has_new_operand = false;
+        for (unsigned i = 0, count = inst->room, arg_count = inst->arg_count; i < count; i++) {
+            Ref arg = inst->args[i] =
+                i < arg_count ? map_through(copies, original->args[i]) : original->args[i];
+            has_new_operand |= (arg != original->args[i]) & (arg < first_copy);
+        }
+        inst->flags &= has_new_operand ? ~(uint32_t)FLAG_SETTLED : UINT32_MAX;
         map_set(copies, ref, copy);
         if (link_count(inst->op))
             VECTOR_PUSH(&m->scratch, linked, copy);

@@ -106,7 +106,7 @@ static inline bool matches(const Inst *inst, const Key *key) {
 }
 
 // The entry that holds the key, or else the empty one where it belongs.
-static inline Ref *find_entry(const Module *m, const Key *key) {
+static ALWAYS_INLINE Ref *find_entry(const Module *m, const Key *key) {
     uint64_t hash = hash_step(key->op, key->type << 16);
     for (size_t i = 0; i < key->arg_count; i++)
         hash = hash_step(hash, key->args[i]);
@@ -135,7 +135,7 @@ void hn_ir_reserve_interned(Module *m, size_t count) {
     }
 }
 
-static inline Ref *entry_for(Module *m, const Key *key) {
+static ALWAYS_INLINE Ref *entry_for(Module *m, const Key *key) {
     if (m->interned_count * 2 >= m->interned_capacity)
         hn_ir_reserve_interned(m, (size_t)m->interned_count * 2);
     return find_entry(m, key);
@@ -154,18 +154,24 @@ Ref hn_ir_intern_made(Module *m, Ref ref) {
     return *entry ? *entry : fill_entry(m, entry, ref);
 }
 
-Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
-                 const uint32_t *literals, size_t literal_count) {
+// Inline, so that each of the common kinds gets a copy with no loop in it.
+static ALWAYS_INLINE Ref intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
+                                const uint32_t *literals, size_t literal_count) {
     Ref *entry = entry_for(m, &(Key){op, type, args, arg_count, literals, literal_count});
     if (*entry)
         return *entry;
-    Ref ref = hn_ir_new(m, op, type, arg_count, literal_count);
+    Ref ref = ir_new(m, op, type, arg_count, literal_count);
     uint32_t *operands = ir_at(m, ref)->args;
     for (size_t i = 0; i < arg_count; i++)
         operands[i] = args[i];
     for (size_t i = 0; i < literal_count; i++)
         operands[arg_count + i] = literals[i];
     return fill_entry(m, entry, ref);
+}
+
+Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
+                 const uint32_t *literals, size_t literal_count) {
+    return intern(m, op, type, args, arg_count, literals, literal_count);
 }
 
 Words hn_ir_take_globals(Module *m) {
@@ -184,11 +190,15 @@ Ref hn_type_numeric(Module *m, BaseType base, unsigned bits, unsigned components
         scalar = hn_ir_intern(m, SpvOpTypeFloat, NO_REF, NULL, 0, REFS(bits));
     else
         scalar = hn_ir_intern(m, SpvOpTypeInt, NO_REF, NULL, 0, REFS(bits, base == BASE_INT));
-    return components == 1 ? scalar : hn_ir_intern(m, SpvOpTypeVector, NO_REF, &scalar, 1, REFS(components));
+    return components == 1 ? scalar : hn_type_vector(m, scalar, components);
+}
+
+Ref hn_type_vector(Module *m, Ref element, uint32_t components) {
+    return intern(m, SpvOpTypeVector, NO_REF, &element, 1, &components, 1);
 }
 
 Ref hn_type_pointer(Module *m, uint32_t storage_class, Ref pointee) {
-    return hn_ir_intern(m, SpvOpTypePointer, NO_REF, &pointee, 1, &storage_class, 1);
+    return intern(m, SpvOpTypePointer, NO_REF, &pointee, 1, &storage_class, 1);
 }
 
 bool hn_can_compute_in(const Module *m, BaseType base, unsigned bits) {
@@ -240,7 +250,7 @@ Ref hn_type_at_index(const Module *m, Ref type, Ref index) {
 Ref hn_const_scalar(Module *m, Ref type, uint64_t bits) {
     if (type_shape(m, type).bits)
         bits &= width_mask(type_shape(m, type).bits);
-    return hn_ir_intern(m, SpvOpConstant, type, NULL, 0, REFS((uint32_t)bits, (uint32_t)(bits >> 32)));
+    return intern(m, SpvOpConstant, type, NULL, 0, REFS((uint32_t)bits, (uint32_t)(bits >> 32)));
 }
 
 Ref hn_const_uint(Module *m, uint32_t value) {

@@ -45,7 +45,7 @@ Ref hn_ir_alu(Module *m, unsigned alu_index, Ref type, unsigned flags, const Ref
     default: break;
     }
     Ref ref = hn_ir_emit(m, op, type, sources, m->ops->ops[alu_index].source_count);
-    ir_at(m, ref)->flags = flags;
+    ir_at(m, ref)->flags = flags & ~(unsigned)FLAG_SETTLED;
     return ref;
 }
 

@@ -59,6 +59,7 @@ static inline void ir_drop_use(const Module *m, Ref value) {
 }
 
 static inline void ir_set_arg(const Module *m, Inst *inst, unsigned position, Ref value) {
+    inst->flags &= ~(uint32_t)FLAG_SETTLED;
     ir_drop_use(m, inst->args[position]);
     ir_at(m, value)->uses++;
     inst->args[position] = value;
@@ -115,12 +116,15 @@ static inline Ref ir_resolve(const Module *m, Ref ref) {
 }
 
 static inline void ir_resolve_args(const Module *m, Inst *inst) {
-    if (!((ir_op(m, first_arg_or_none(inst)) == OP_REPLACED) |
-          (ir_op(m, second_arg_or_none(inst)) == OP_REPLACED) | (inst->arg_count > USUAL_OPERANDS)))
+    if (!((ir_op(m, first_arg_or_none(inst)) == OP_REPLACED) +
+          (ir_op(m, second_arg_or_none(inst)) == OP_REPLACED) + (inst->arg_count > USUAL_OPERANDS)))
         return;
-    for (Ref *arg = inst->args, *end = arg + inst->arg_count; arg < end; arg++)
-        if (ir_op(m, *arg) == OP_REPLACED)
+    for (Ref *arg = inst->args, *end = arg + inst->arg_count; arg < end; arg++) {
+        if (ir_op(m, *arg) == OP_REPLACED) {
             *arg = ir_resolve(m, *arg);
+            inst->flags &= ~(uint32_t)FLAG_SETTLED;
+        }
+    }
 }
 
 // Mends every instruction from `first` to the end of its function.

@@ -58,6 +58,10 @@ enum {
     FLAG_TRAILING = 1 << 16, // a declaration that follows the functions
     FLAG_IMPORTED = 1 << 17, // a function whose body is in another module
     FLAG_PLAIN = 1 << 18,    // a type whose values are ordinary ones: see type_is_plain
+    // No built-in rule matched it when `simplify` last looked, and it has kept its operands since. This only
+    // saves time.
+    FLAG_SETTLED = 1 << 19,
+    FLAG_NEAR_CHANGE = 7 << 20, // simplify's own: how many steps downstream the last change can still matter
     FLAG_MUST_EXPAND = 1 << 24, // a function to inline, or a loop to unroll, whatever that costs
     FLAG_HOLDER = 1 << 25,      // a struct or array with a resource inside: see opt/hlsl/hlsl.h
 };

@@ -7,6 +7,7 @@
 
 #include "ir/inst.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an enumerator takes none
 #define OPERAND(name, POSITION, index)                                                                       \
     static inline Ref name(const Inst *inst) {                                                               \
         return inst->args[index];                                                                            \
@@ -18,6 +19,8 @@
         return inst_literals(inst)[index];                                                                   \
     }                                                                                                        \
     enum { POSITION = (index) }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Arithmetic, and whatever else just computes from one or two values: a cast, a copy, a matrix product.
 OPERAND(only_source, ONLY_SOURCE, 0);

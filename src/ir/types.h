@@ -20,6 +20,7 @@ void hn_ir_reserve_interned(Module *m, size_t count);
 Words hn_ir_take_globals(Module *m);
 
 Ref hn_type_numeric(Module *m, BaseType base, unsigned bits, unsigned components);
+Ref hn_type_vector(Module *m, Ref element, uint32_t components);
 Ref hn_type_pointer(Module *m, uint32_t storage_class, Ref pointee);
 // Whether the capabilities let the module hold constants of this type and compute in it.
 bool hn_can_compute_in(const Module *m, BaseType base, unsigned bits);

@@ -167,7 +167,7 @@ static uint32_t build_test(TreeBuilder *b, Rows rows, unsigned n, Words keys) {
     for (uint32_t i = 0; i <= test.mask; i++)
         edges[i] = (MatchEdge){KEY_OTHER, otherwise};
     bool tells_apart = false;
-    for (uint32_t i = 0; i < keys.count; i++) {
+    for (uint32_t i = keys.count; i-- > 0;) { // a constant, which is commonest, has the first claim on space
         uint32_t branch = build_branch(b, rows_accepting(b, rows, test, keys.items[i]), n + 1);
         uint32_t slot = keys.items[i] & test.mask;
         while (edges[slot].key != KEY_OTHER)
@@ -188,7 +188,7 @@ static uint32_t count_rules(Rows rows) {
 static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test) {
     if (rows.count == 0)
         return 0;
-    for (unsigned n = next_test; n < TEST_COUNT && (b->budget > 0 || n == 0); n++) {
+    for (unsigned n = next_test; n < TEST_COUNT && (b->budget > 0 || n <= SAME_TEST); n++) {
         Words keys = distinct_keys(b, rows, nth_test(n));
         if (keys.count)
             return build_test(b, rows, n, keys);

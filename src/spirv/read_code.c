@@ -44,8 +44,7 @@ static void recognise_debug(const Module *m, Inst *inst) {
 
 static void read_variable(Reader *r, const uint32_t *words) {
     Module *m = r->m;
-    Ref variable = hn_read_carried(r, words);
-    check_types(r, variable);
+    Ref variable = hn_read_variable(r, words);
     if (ir_storage_class(m, variable) != SpvStorageClassFunction)
         hn_read_invalid(r, "a variable in a function has another storage class than Function");
     ir_link_before(m, ir_next(m, r->last_variable), variable, variable);

@@ -162,8 +162,7 @@ static void read_value(Reader *r, const uint32_t *words) {
         check_types(r, ref);
         const Id *id = id_at(r, words[WORD_RESULT]);
         bool is_derived = op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite;
-        if (op == SpvOpVariable)
-            keep_initializer_null(m, ref);
+
         if (is_derived ? !id->first_annotation && !id->flags
                        : (op == SpvOpConstantComposite || op == SpvOpUndef) && !(id->flags & FLAG_PINNED)) {
             ref = hn_ir_intern_made(m, ref);
@@ -173,17 +172,39 @@ static void read_value(Reader *r, const uint32_t *words) {
         }
     }
     define_global(r, id_at(r, words[WORD_RESULT]), ref);
-    if (op == SpvOpVariable) {
-        Inst *variable = ir_at(m, ref);
-        if (variable_storage_class(variable) == SpvStorageClassFunction)
-            hn_read_invalid(r, "a variable of the Function storage class is outside any function");
-        variable->place = m->place;
-        variable->flags |= (ir_at(m, variable->type)->flags & FLAG_VOLATILE) |
-                           (hn_is_read_only_variable(m, ref) ? FLAG_READ_ONLY : 0);
-    }
 }
 
-void hn_read_declaration(Reader *r, const uint32_t *words, const Grammar *grammar) {
+static void read_global_variable(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    Ref ref = hn_read_variable(r, words);
+    Inst *variable = ir_at(m, ref);
+    if (variable_storage_class(variable) == SpvStorageClassFunction)
+        hn_read_invalid(r, "a variable of the Function storage class is outside any function");
+    keep_initializer_null(m, ref);
+    hn_ir_declare(m, ref);
+    define_global(r, id_at(r, words[WORD_RESULT]), ref);
+    variable->place = m->place;
+    variable->flags |= FLAG_PINNED | (ir_at(m, variable->type)->flags & FLAG_VOLATILE) |
+                       (hn_is_read_only_variable(m, ref) ? FLAG_READ_ONLY : 0);
+}
+
+// The commonest declarations, in their plainest forms. Returns NO_REF for any other.
+static inline Ref read_simple_type(Reader *r, const uint32_t *words) {
+    enum { PLAIN_WORDS = 4, LAST_WORD = 3, LONGEST_PLAIN_VECTOR = 4 };
+    Module *m = r->m;
+    if (word_count_of(words) != PLAIN_WORDS)
+        return NO_REF;
+    if (opcode_of(words) == SpvOpTypePointer)
+        return words[WORD_POINTER_CLASS] <= SpvStorageClassStorageBuffer
+                   ? hn_type_pointer(m, words[WORD_POINTER_CLASS], read_type_id(r, words[WORD_POINTEE]))
+                   : NO_REF;
+    Ref element = read_type_id(r, words[WORD_AFTER_FIRST]);
+    bool is_plain =
+        type_shape(m, element).components == 1 && words[LAST_WORD] - 2 <= LONGEST_PLAIN_VECTOR - 2;
+    return is_plain ? hn_type_vector(m, element, words[LAST_WORD]) : NO_REF;
+}
+
+static NOINLINE void read_any_declaration(Reader *r, const uint32_t *words, const Grammar *grammar) {
     Module *m = r->m;
     unsigned op = opcode_of(words);
     if (!grammar->may_be_global)
@@ -213,4 +234,22 @@ void hn_read_declaration(Reader *r, const uint32_t *words, const Grammar *gramma
         if (grammar->has_result)
             define_global(r, id_at(r, words[WORD_FIRST]), ref);
     }
+}
+
+void hn_read_declaration(Reader *r, const uint32_t *words, const Grammar *grammar) {
+    switch (opcode_of(words)) {
+    case SpvOpVariable: read_global_variable(r, words); return;
+    case SpvOpTypePointer:
+    case SpvOpTypeVector: {
+        Id *id = id_at(r, words[WORD_FIRST]);
+        Ref type = id->flags || id->is_forward ? NO_REF : read_simple_type(r, words);
+        if (!type)
+            break;
+        define_global(r, id, type);
+        id->is_type = true;
+        return;
+    }
+    default: break;
+    }
+    read_any_declaration(r, words, grammar);
 }

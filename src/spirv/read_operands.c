@@ -174,6 +174,17 @@ Ref hn_read_carried(Reader *r, const uint32_t *words) {
     return ref;
 }
 
+Ref hn_read_variable(Reader *r, const uint32_t *words) {
+    Module *m = r->m;
+    Ref type = read_type_id(r, words[WORD_RESULT_TYPE]);
+    if (word_count_of(words) == WORD_OPERANDS + 1 && ir_op(m, type) == SpvOpTypePointer &&
+        type_storage_class(m, type) == words[WORD_OPERANDS])
+        return read_ids_then_literals(r, words, type, WORD_OPERANDS, 0);
+    Ref variable = hn_read_carried(r, words);
+    check_types(r, variable);
+    return variable;
+}
+
 static void enter_place(Reader *r) {
     Module *m = r->m;
     bool is_known = r->place.line || r->place.debug_line || r->place.scope;

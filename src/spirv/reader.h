@@ -228,6 +228,8 @@ static inline Ref read_ids_then_literals(Reader *r, const uint32_t *words, Ref t
 
 // The same for any instruction that the grammar describes.
 Ref hn_read_carried(Reader *r, const uint32_t *words);
+// An OpVariable, checked, and in no list.
+Ref hn_read_variable(Reader *r, const uint32_t *words);
 // True if the instruction only says where the next ones came from.
 bool hn_read_place(Reader *r, const uint32_t *words);
 

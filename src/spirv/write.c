@@ -117,7 +117,7 @@ static void write_declarations(Writer *w) {
         if (inst->op == SpvOpEntryPoint)
             write_entry_point(w, inst);
         else
-            hn_write_inst(w, ref);
+            hn_write_declaration(w, ref);
     }
 }
 
@@ -147,7 +147,7 @@ static Writer write_sections(Module *m, uint32_t first_id) {
     TAKE_NOTES(m, w.last_block);
     w.ids = ARENA_NEW(&m->scratch, uint32_t, m->inst_count);
     w.has_fast_math = hn_has_capability(m, SpvCapabilityFloatControls2);
-    w.unvisited.items = ARENA_RAW(&m->scratch, Ref, m->inst_count);
+    w.unvisited.items = ARENA_RAW(&m->scratch, Ref, m->inst_count + 1);
     VECTOR_RESERVE(&m->scratch, w.sections[SECTION_NAMES], (size_t)m->annotations.count * TYPICAL_WORDS);
     VECTOR_RESERVE(&m->scratch, w.sections[SECTION_DECORATIONS],
                    (size_t)m->annotations.count * TYPICAL_WORDS);

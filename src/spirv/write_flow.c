@@ -341,8 +341,11 @@ void hn_write_function(Writer *w, Ref function) {
         Ref ref = after_phis(m, arm);
         for (; ir_op(m, ref) == SpvOpVariable; ref = ir_next(m, ref))
             hn_write_inst(w, ref);
-        while (ref != f.function_end)
+        while (ref != f.function_end) {
+            if (!op_is_control(ir_op(m, ref)))
+                ref = hn_write_run(w, ref);
             ref = ir_next(m, write_step(&f, ref));
+        }
     }
     put(w, SpvOpFunctionEnd, 0);
 }

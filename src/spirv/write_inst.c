@@ -116,7 +116,10 @@ static void write_scalar_constant(Writer *w, Ref ref) {
         bits = (uint64_t)sign_extended(bits, width);
     words[2] = (uint32_t)bits;
     words[3] = (uint32_t)(bits >> 32);
-    put_words(w, SpvOpConstant, words, width > 32 ? 4 : 3);
+    if (width > 32)
+        put_words(w, SpvOpConstant, words, 4);
+    else
+        put_words(w, SpvOpConstant, words, 3);
 }
 
 bool hn_is_written_as_null(const Module *m, const Inst *inst) {
@@ -188,15 +191,35 @@ void hn_write_inst(Writer *w, Ref ref) {
         w->last_block.of[ref] = 0;
         w->has_deferred = true;
         return;
-    } else if (inst->op == SpvOpConstant) {
-        write_scalar_constant(w, ref);
-    } else if (inst->op == SpvOpConstantComposite && hn_is_written_as_null(m, inst)) {
-        put_words(w, SpvOpConstantNull, REFS(w->ids[inst->type], w->ids[ref]));
     } else {
         if (w->has_deferred)
             hn_write_deferred_operands(w, inst);
         if (inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR || op_is_debug(inst->op))
             hn_write_ext_inst(w, inst, id_of(w, ref));
+        else
+            write_carried(w, ref);
+    }
+    write_annotations(w, ref);
+}
+
+void hn_write_declaration(Writer *w, Ref ref) {
+    const Inst *inst = ir_at(w->m, ref);
+    const uint32_t *ids = w->ids;
+    switch (inst->op) {
+    case SpvOpTypePointer:
+        put_words(w, SpvOpTypePointer,
+                  REFS(ids[ref], pointer_storage_class(inst), ids[pointer_pointee(inst)]));
+        break;
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        put_words(w, inst->op, REFS(ids[ref], ids[element_type(inst)], element_count(inst)));
+        break;
+    case SpvOpConstant: write_scalar_constant(w, ref); break;
+    case SpvOpExtInst:
+    case SpvOpExtInstWithForwardRefsKHR: hn_write_ext_inst(w, inst, ids[ref]); break;
+    default:
+        if (inst->op == SpvOpConstantComposite && hn_is_written_as_null(w->m, inst))
+            put_words(w, SpvOpConstantNull, REFS(ids[inst->type], ids[ref]));
         else
             write_carried(w, ref);
     }

@@ -77,8 +77,9 @@ static inline void put_words(Writer *w, unsigned op, const uint32_t *operands, s
 }
 
 // write_inst.c
-// Any instruction but those of ir/control.h, with its names and decorations.
+// Any code but that of ir/control.h, with its names and decorations.
 void hn_write_inst(Writer *w, Ref ref);
+void hn_write_declaration(Writer *w, Ref ref);
 void hn_write_annotations(Writer *w, Ref ref);
 // Writes those of the operands that have to be made in this block.
 void hn_write_deferred_operands(Writer *w, const Inst *user);
@@ -92,6 +93,9 @@ static inline void write_place(Writer *w, Ref ref) {
     if (ir_at(w->m, ref)->place != w->place)
         hn_write_new_place(w, ir_at(w->m, ref)->place);
 }
+
+// write_run.c: writes as many instructions as it can, perhaps none, and returns the next.
+Ref hn_write_run(Writer *w, Ref ref);
 
 // write_debug.c
 // Whether the operand of an extended instruction needs no id: it is written as a literal, or it is a function

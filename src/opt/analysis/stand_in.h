@@ -12,7 +12,7 @@
 // For two instructions that do the same to the same operands. NonUniform does not tell them apart, as
 // hn_ir_replace passes it on.
 static inline bool flags_are_interchangeable(unsigned a, unsigned b) {
-    return !((a ^ b) & ~(unsigned)FLAG_NON_UNIFORM);
+    return !((a ^ b) & ~(unsigned)(FLAG_NON_UNIFORM | FLAG_SETTLED | FLAG_NEAR_CHANGE));
 }
 
 // Whether a stored value may be given to other instructions too. A conversion with a rounding mode of its own

@@ -1,6 +1,7 @@
 // The history of writes, and how loads and stores search it. opt/memory/forward.h gives the idea.
 #include "opt/memory/forward.h"
 
+#include "ir/family.h"
 #include "ir/grammar.h"
 #include "opt/analysis/stand_in.h"
 
@@ -64,14 +65,30 @@ void hn_note_effects(Memory *memory, Ref ref) {
     observe_all(memory);
 }
 
+// Lists what writes in an outermost loop. The time of each head and END in it is its position in that list.
+static void list_writers(Memory *memory, Ref loop) {
+    enum { MAY_WRITE = 1 << FAMILY_STORE | 1 << FAMILY_CALL | 1 << FAMILY_OTHER };
+    Module *m = memory->m;
+    memory->writers.count = 0;
+    memory->end_of_listed = head_end(m, loop);
+    for (Ref ref = loop, done = NO_REF; done != memory->end_of_listed; done = ref, ref = ir_next(m, ref)) {
+        memory->time.of[ref] = memory->writers.count;
+        if (op_is_among(ir_op(m, ref), MAY_WRITE) && may_write(m, ir_at(m, ref)))
+            VECTOR_PUSH(&m->scratch, memory->writers, ref);
+    }
+}
+
 void hn_note_control(Memory *memory, Ref ref) {
     const Module *m = memory->m;
     if (ir_op(m, ref) == OP_LOOP) {
+        if (!memory->end_of_listed)
+            list_writers(memory, ref);
         uint32_t since = memory->writes.count;
-        for (Ref end = head_end(m, ref); ref != end; ref = ir_next(m, ref))
-            if (may_write(m, ir_at(m, ref)))
-                note_writes(memory, ir_at(m, ref), since);
+        for (uint32_t i = memory->time.of[ref]; i < memory->time.of[head_end(m, ref)]; i++)
+            note_writes(memory, ir_at(m, memory->writers.items[i]), since);
     }
+    if (ref == memory->end_of_listed)
+        memory->end_of_listed = NO_REF;
     observe_all(memory);
 }
 

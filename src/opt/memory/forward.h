@@ -28,6 +28,9 @@ typedef struct Memory {
     uint32_t last_write[SPACE_COUNT];
     uint32_t last_observed[SPACE_COUNT]; // when it may last have been read, or control forked or joined
     NOTES(uint32_t) time;                // of each load; the caller takes this, and gives it back
+    // What writes in the outermost loop that the sweep is in, and that loop's END.
+    Words writers;
+    Ref end_of_listed;
 } Memory;
 
 // As in opt/values/values.h.

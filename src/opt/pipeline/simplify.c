@@ -55,8 +55,19 @@ static inline void change_arg(const Module *m, Inst *inst, unsigned position, Re
         ir_set_arg(m, inst, position, value);
 }
 
+// Patterns and facts look a few steps up from an instruction, so a change is news that far down. Each step
+// takes one bit off the mark.
+static inline bool is_near_change(const Module *m, Inst *inst) {
+    uint32_t above = 0;
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        above |= ir_at(m, inst->args[i])->flags & FLAG_NEAR_CHANGE;
+    uint32_t own = inst->flags & FLAG_SETTLED ? above >> 1 & FLAG_NEAR_CHANGE : FLAG_NEAR_CHANGE;
+    inst->flags = (inst->flags & ~(uint32_t)FLAG_NEAR_CHANGE) | own | FLAG_SETTLED;
+    return above | own;
+}
+
 static Ref apply_rules(Simplifier *s, Ref ref) {
-    if (!is_enabled(s->o, OPTION_RULES))
+    if (!is_enabled(s->o, OPTION_RULES) || (!is_near_change(s->m, ir_at(s->m, ref)) && !s->o->options->rules))
         return NO_REF;
     if (!s->rewriter)
         s->rewriter = hn_simplify_rewriter(s->m, s->o->options);
@@ -124,7 +135,7 @@ static Ref simplify_value(Simplifier *s, Ref ref) {
     switch (inst->op) {
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain: return simplify_chain(m, ref);
-    case SpvOpBitcast: return hn_simplify_bitcast(m, ref);
+    case SpvOpBitcast: is_near_change(m, ir_at(m, ref)); return hn_simplify_bitcast(m, ref);
     case SpvOpCopyObject: return only_source(inst);
     case SpvOpSelect: return simplify_select(s, inst);
     case SpvOpImage: return simplify_image(m, inst);

@@ -82,8 +82,13 @@ static inline Ref copy_with_operands(Copier *c, Ref ref) {
     Ref copy = duplicate(c, ref);
     Inst *inst = ir_at(c->m, copy);
     inst->type = c->copy_of[inst->type];
-    for (unsigned i = 0; i < inst->arg_count; i++)
+    bool has_new_operand = false;
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        unsigned op = ir_op(c->from, inst->args[i]);
         inst->args[i] = c->copy_of[inst->args[i]];
+        has_new_operand |= ir_op(c->m, inst->args[i]) != op;
+    }
+    inst->flags &= has_new_operand ? ~(uint32_t)FLAG_SETTLED : UINT32_MAX;
     return copy;
 }
 
@@ -121,7 +126,7 @@ static inline void copy_code(Copier *c, Ref ref) {
     Module *m = c->m;
     Ref copy = copy_with_operands(c, ref);
     const Inst *inst = ir_at(m, copy);
-    bool meets_constant = (ir_op(m, first_arg_or_none(inst)) == SpvOpConstant) |
+    bool meets_constant = (ir_op(m, first_arg_or_none(inst)) == SpvOpConstant) +
                           (ir_op(m, second_arg_or_none(inst)) == SpvOpConstant);
     Ref value = meets_constant ? decided_value(m, copy) : NO_REF;
     if (value)

@@ -224,6 +224,22 @@ static bool is_permitted(Matcher *matcher) {
     return false;
 }
 
+// Once every term is of the right kind, which is where nearly all candidates fail.
+static NOINLINE bool applies(Matcher *matcher) {
+    bool pays = true;
+    for (unsigned i = 0; i < matcher->rule->pattern_count; i++) {
+        if (!matches_shape(matcher, &matcher->pattern[i], i))
+            return false;
+        pays = pays && matches_hints(matcher->m, &matcher->pattern[i], matcher->sources[i]);
+    }
+    matcher->attempt++;
+    if (pays && !hn_guards_hold(matcher))
+        return false;
+    // Uses and permissions can change while the instruction does not.
+    ir_at(matcher->m, *matcher->values)->flags &= ~(uint32_t)FLAG_SETTLED;
+    return pays && is_permitted(matcher) && hn_replacement_is_allowed(matcher);
+}
+
 // Matches the terms from `index` on, and then all that depends on the whole match.
 static bool match_from(Matcher *matcher, unsigned index) {
     const Module *m = matcher->m;
@@ -234,8 +250,7 @@ static bool match_from(Matcher *matcher, unsigned index) {
         slot ^= slot < 2 && matcher->swapped[parent];
         Ref value = matcher->values[index] = ir_resolve(m, ir_arg(m, matcher->sources[parent], slot));
         value = matcher->sources[index] = source_of(m, value);
-        if (!matches_kind(matcher, term, value) || !matches_hints(m, term, value) ||
-            !matches_shape(matcher, term, index))
+        if (!matches_kind(matcher, term, value))
             return false;
         matcher->swapped[index] = false;
         if (term->kind == MATCH_OP && (m->ops->ops[term->index].properties & OP_COMMUTATIVE)) {
@@ -246,8 +261,7 @@ static bool match_from(Matcher *matcher, unsigned index) {
             matcher->swapped[index] = true;
         }
     }
-    matcher->attempt++;
-    return hn_guards_hold(matcher) && is_permitted(matcher) && hn_replacement_is_allowed(matcher);
+    return applies(matcher);
 }
 
 // Out of line, so that the common case of no candidates saves no registers.
@@ -267,9 +281,7 @@ static NOINLINE bool try_candidates(Matcher *matcher, const MatchTable *table, c
         matcher->steps = matcher->pattern + rule->pattern_count;
         matcher->operands = &table->operands[rule->operands];
         matcher->effort = 0;
-        if (!matches_shape(matcher, matcher->pattern, 0) ||
-            !matches_hints(matcher->m, matcher->pattern, root))
-            continue;
+
         for (unsigned order = ORDER_AS_WRITTEN; order <= ORDER_SWAPPED; order++) {
             matcher->swapped[0] = order == ORDER_SWAPPED;
             if (!(*candidate & order) || !match_from(matcher, 1))

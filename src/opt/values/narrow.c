@@ -6,14 +6,17 @@
 //     %v = CompositeInsert %w, %u 3
 //     %x = CompositeExtract %v 0        =>     %x = CompositeExtract %u 0
 //
-// A loop's phis are taken to need every component, so one walk is enough.
+// Only a use that reads part of a vector is noted, so one that has more uses than notes is needed whole, and
+// most instructions take no work. A loop's phis are taken to need every component, so one walk is enough.
 #include "opt/values/values.h"
 
-enum { ALL_LANES = 0xFFFF };
+enum { ALL_LANES = 0xFFFF, ONE_USE = ALL_LANES + 1 };
 
 typedef struct Narrower {
     Module *m;
-    RefMap read; // of each vector, the set of its components that some later instruction reads
+    RefMap read;    // of each vector: the set of components that its noted uses read, plus ONE_USE for each
+    Words replaced; // pairs of an instruction and its value; replacing them at once would upset the counts
+    bool has_partial_phi;
 } Narrower;
 
 static bool is_vector(const Module *m, Ref value) {
@@ -21,7 +24,22 @@ static bool is_vector(const Module *m, Ref value) {
 }
 
 static void demand(Narrower *n, Ref value, unsigned lanes) {
-    map_set(&n->read, value, map_get(&n->read, value) | lanes);
+    uint32_t noted = map_get(&n->read, value);
+    if (noted < UINT32_MAX - 2 * ONE_USE)
+        map_set(&n->read, value, (noted | lanes) + ONE_USE);
+}
+
+static inline bool is_all_noted(const Narrower *n, Ref value) {
+    return map_get(&n->read, value) / ONE_USE >= ir_uses(n->m, value);
+}
+
+static unsigned lanes_read(const Narrower *n, Ref value) {
+    return is_all_noted(n, value) ? map_get(&n->read, value) & ALL_LANES : ALL_LANES;
+}
+
+static void replace_later(Narrower *n, Ref ref, Ref value) {
+    VECTOR_PUSH(&n->m->scratch, n->replaced, ref);
+    VECTOR_PUSH(&n->m->scratch, n->replaced, value);
 }
 
 static bool narrow_insert(Narrower *n, Ref ref, unsigned read) {
@@ -29,7 +47,7 @@ static bool narrow_insert(Narrower *n, Ref ref, unsigned read) {
     unsigned lane = 1U << path_start(insert);
     demand(n, insert_composite(insert), read & ~lane);
     if (!(read & lane))
-        hn_ir_replace(n->m, ref, insert_composite(insert));
+        replace_later(n, ref, insert_composite(insert));
     return !(read & lane);
 }
 
@@ -39,7 +57,8 @@ static bool narrow_construct(Narrower *n, Inst *construct, unsigned read) {
     Ref filler = NO_REF; // a scalar that is needed anyway
     unsigned first = 0;
     for (unsigned i = 0; i < construct->arg_count; first += ir_shape(m, parts[i++]).components) {
-        demand(n, parts[i], read >> first & (unsigned)width_mask(ir_shape(m, parts[i]).components));
+        if (is_vector(m, parts[i]))
+            demand(n, parts[i], read >> first & (unsigned)width_mask(ir_shape(m, parts[i]).components));
         if (read >> first & 1 && !is_vector(m, parts[i]))
             filler = parts[i];
     }
@@ -76,7 +95,7 @@ static bool narrow_shuffle(Narrower *n, Ref ref, unsigned read) {
         return false;
     Ref source = of_second ? shuffle_second(shuffle) : shuffle_first(shuffle);
     if (is_in_place && ir_type(m, source) == shuffle->type) {
-        hn_ir_replace(m, ref, source);
+        replace_later(n, ref, source);
         return true;
     }
     if (shuffle_first(shuffle) == shuffle_second(shuffle))
@@ -99,13 +118,13 @@ static bool works_lane_by_lane(const Module *m, const Inst *inst) {
 static void demand_for_phis(Narrower *n, const Inst *edge, Ref label) {
     const Ref *arg = edge->args;
     FOR_EACH_PHI (n->m, phi, label)
-        demand(n, *arg++, map_get(&n->read, phi));
+        demand(n, *arg++, lanes_read(n, phi));
 }
 
 static bool visit(Narrower *n, Ref ref) {
     Module *m = n->m;
     Inst *inst = ir_at(m, ref);
-    unsigned read = map_get(&n->read, ref);
+    unsigned read = lanes_read(n, ref);
     bool may_change = is_vector(m, ref) && type_is_plain(m, inst->type) && !(inst->flags & FLAG_PINNED);
     if (may_change && inst->op == SpvOpCompositeInsert)
         return narrow_insert(n, ref, read);
@@ -118,10 +137,11 @@ static bool visit(Narrower *n, Ref ref) {
         demand(n, extract_composite(inst), 1U << path_start(inst));
     } else if (inst->op == OP_EXIT && ir_op(m, exit_target(m, ref)) == OP_END) {
         demand_for_phis(n, inst, exit_target(m, ref));
-    } else if (!op_is_debug(inst->op)) {
-        unsigned lanes = works_lane_by_lane(m, inst) ? read : ALL_LANES;
+    } else if (inst->op == OP_PHI) {
+        n->has_partial_phi |= read != ALL_LANES;
+    } else if (works_lane_by_lane(m, inst)) {
         for (unsigned i = 0; i < inst->arg_count; i++)
-            demand(n, inst->args[i], lanes);
+            demand(n, inst->args[i], read);
     }
     return false;
 }
@@ -130,15 +150,18 @@ static Outcome narrow(Optimizer *o, Ref function) {
     Module *m = o->m;
     Narrower n = {.m = m};
     map_take(m, &n.read);
-    FOR_EACH_PHI (m, result, head_end(m, function))
-        demand(&n, result, ALL_LANES);
     bool changed = false;
-    for (Ref ref = head_end(m, function), previous; ref != function; ref = previous) {
-        previous = ir_prev(m, ref);
-        changed |= visit(&n, ref);
+    for (Ref ref = head_end(m, function); ref != function; ref = ir_prev(m, ref)) {
+        uint32_t takes_apart = 1 << FAMILY_EXTRACT | 1 << FAMILY_INSERT | 1 << FAMILY_SHUFFLE |
+                               (uint32_t)n.has_partial_phi << FAMILY_EXIT;
+        // A vector with no use at all would have been pruned.
+        if (op_is_among(ir_op(m, ref), takes_apart) + (map_get(&n.read, ref) / ONE_USE > ir_uses(m, ref) - 1))
+            changed |= visit(&n, ref);
     }
     map_give_back(m, &n.read);
-    if (changed)
+    for (uint32_t i = 0; i < n.replaced.count; i += 2)
+        hn_ir_replace(m, n.replaced.items[i], ir_resolve(m, n.replaced.items[i + 1]));
+    if (n.replaced.count)
         hn_ir_resolve_from(m, first_arm(m, function));
     return unsettled_if(changed);
 }

@@ -4,23 +4,20 @@
 #include "base/hash.h"
 #include "opt/analysis/stand_in.h"
 
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 512 };
 
 static inline bool commutes(const Module *m, const Inst *inst) {
     return op_is_alu(inst->op) && ir_op_info(m, inst->op)->properties & OP_COMMUTATIVE;
 }
 
-static inline uint32_t hash_of(const Module *m, const Inst *inst) {
-    const uint32_t *word = inst->args;
-    const uint32_t *end = word + inst->arg_count + inst->literal_count;
-    uint64_t hash = inst->op;
-    if (commutes(m, inst)) {
-        hash = hash_step(hash_step(hash, MIN(left_source(inst), right_source(inst))),
-                         MAX(left_source(inst), right_source(inst)));
-        word += 2;
-    }
-    for (; word < end; word++)
-        hash = hash_step(hash, *word);
+// The order of the first two operands makes no difference, so there is no need to ask whether they commute.
+static inline uint32_t hash_of(const Inst *inst) {
+    Ref first = first_arg_or_none(inst);
+    unsigned count = (unsigned)inst->arg_count + inst->literal_count;
+    uint32_t second = inst->args[1] & -(uint32_t)(count > 1);
+    uint64_t hash = hash_step((uint64_t)inst->op << 32 | MIN(first, second), MAX(first, second));
+    for (unsigned i = USUAL_OPERANDS; i < count; i++)
+        hash = hash_step(hash, inst->args[i]);
     return hash_finish(hash);
 }
 
@@ -37,17 +34,17 @@ static inline bool are_equal(const Module *m, const Inst *a, const Inst *b) {
 }
 
 static inline Ref *find_entry(const Numbering *numbering, const Module *m, const Inst *inst) {
-    for (uint32_t at = hash_of(m, inst);; at++) {
+    for (uint32_t at = hash_of(inst);; at++) {
         Ref *entry = &numbering->entries[at & (numbering->capacity - 1)];
         if (!*entry || are_equal(m, ir_at(m, *entry), inst))
             return entry;
     }
 }
 
-static void grow(Numbering *numbering) {
+static NOINLINE void grow(Numbering *numbering) {
     Module *m = numbering->m;
     Numbering old = *numbering;
-    numbering->capacity = MAX(old.capacity * 4, FIRST_CAPACITY);
+    numbering->capacity = MAX(old.capacity * 8, FIRST_CAPACITY);
     numbering->entries = ARENA_NEW(&m->scratch, Ref, numbering->capacity);
     numbering->count = 0;
     for (const Ref *entry = old.entries; old.capacity--; entry++) {
@@ -59,7 +56,7 @@ static void grow(Numbering *numbering) {
 }
 
 Ref *hn_number(Numbering *numbering, Ref ref) {
-    if (numbering->count * 2 >= numbering->capacity)
+    if (numbering->count * 4 >= numbering->capacity)
         grow(numbering);
     Ref *entry = find_entry(numbering, numbering->m, ir_at(numbering->m, ref));
     numbering->count += !*entry;
