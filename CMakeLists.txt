@@ -16,6 +16,7 @@ option(HONE_FUZZ "Build the libFuzzer targets" OFF)
 option(HONE_WERROR "Treat compiler warnings as errors" OFF)
 set(HONE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 set(HONE_SPIRV_HEADERS "" CACHE PATH "Prefix of SPIRV-Headers newer than hone's own table")
+set(HONE_SPIRV_TOOLS "" CACHE PATH "Prefix of the SPIRV-Tools to stand in for, and to measure against")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -89,6 +90,9 @@ if(HONE_CLI)
   target_link_libraries(hone PRIVATE hone_prove ${HONE_CJSON_LIBRARY})
 endif()
 
+if(HONE_SPIRV_TOOLS AND NOT HONE_SANITIZE) # the programs that load it have no sanitizer's runtime
+  add_subdirectory(stand-in)
+endif()
 if(HONE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,6 +1,5 @@
 # Each *.c here is a program named bench_*.
 enable_language(CXX)
-set(HONE_SPIRV_TOOLS "" CACHE PATH "Prefix of the SPIRV-Tools to measure against, if not the system's")
 find_path(peer_include spirv-tools/optimizer.hpp HINTS ${HONE_SPIRV_TOOLS}/include REQUIRED NO_CACHE)
 find_library(peer_optimizer SPIRV-Tools-opt HINTS ${HONE_SPIRV_TOOLS}/lib REQUIRED NO_CACHE)
 find_library(peer_core SPIRV-Tools HINTS ${HONE_SPIRV_TOOLS}/lib REQUIRED NO_CACHE)

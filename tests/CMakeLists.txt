@@ -14,6 +14,13 @@ target_link_libraries(guest PRIVATE hone_static hone_platform cmocka)
 add_subdirectory(runner)
 add_subdirectory(random_builds)
 
+if(TARGET hone_stand_in)
+  enable_language(CXX)
+  add_executable(stand_in_caller stand_in/caller.cpp)
+  set_target_properties(stand_in_caller PROPERTIES CXX_STANDARD 17)
+  target_link_libraries(stand_in_caller PRIVATE hone_stand_in)
+endif()
+
 # Each test_*.py is a unittest driver. Debian's Python is the one that sees Debian's Sphinx.
 find_program(HONE_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB drivers CONFIGURE_DEPENDS test_*.py)
@@ -22,7 +29,7 @@ foreach(driver ${drivers})
   add_test(NAME ${name} COMMAND ${HONE_PYTHON} -B -m unittest ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT HONE=$<TARGET_FILE:hone> HONE_BUILD=${PROJECT_BINARY_DIR}
-               HONE_SANITIZE=${HONE_SANITIZE} HONE_SPIRV_HEADERS=${HONE_SPIRV_HEADERS})
+               HONE_SANITIZE=${HONE_SANITIZE} HONE_SPIRV_TOOLS=${HONE_SPIRV_TOOLS} HONE_SPIRV_HEADERS=${HONE_SPIRV_HEADERS})
 endforeach()
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
