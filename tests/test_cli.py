@@ -338,8 +338,9 @@ class AsSpirvOpt(CliTest):
                 elif verdict == "covered":
                     self.assertEqual(self.spirv_opt("-O", flag), self.optimized)
                     passes = re.findall(r"`(\w+)`", note)
-                    others = [f"--disable={name}" for name in support.PASSES if name not in [*passes, "prune"]]
-                    self.assertEqual(self.spirv_opt(flag), optimize(self.module, *(others if passes else ["-O0"])))
+                    others = [f"--disable={name}" for name in set(support.PASSES) - {*passes, "prune"}]
+                    expected = optimize(self.module, *(others if passes else ["-O0"]))
+                    self.assertEqual(self.spirv_opt(flag), expected)
                 elif flag not in ("--help", "--version", "--set-spec-const-default-value", "--target-env"):
                     support.validate(self.spirv_opt(flag))
 

@@ -25,6 +25,8 @@ os.environ.setdefault("LP_NATIVE_VECTOR_WIDTH", "128")
 
 GENERATORS = {"program": Program, "skeleton": Skeleton, "legacy": Legacy}
 LEVELS = ["-O"] * 6 + ["-Os"] * 2 + ["-O0", "--strict-float"]
+REQUESTS = ["--legalize-hlsl", "--inline-entry-points-exhaustive", "--trim-capabilities",
+            "--canonicalize-ids", "--eliminate-dead-input-components"]  # those that keep the meaning
 
 # glslang keeps every variable in memory. These give some inputs the phis and merged returns that other
 # compilers emit.
@@ -66,6 +68,8 @@ class Trial:
             return [f"--spec={spec_id}={spec[spec_id]}" for spec_id in frozen]
         if choices.random() < 0.1:
             return [f"--disable={name}" for name in choices.sample(support.PASSES, 2)]
+        if choices.random() < 0.15:
+            return choices.sample(REQUESTS, 2)
         return []
 
     def source(self):

@@ -45,7 +45,8 @@ static bool must_be_resolved(const Module *m, Ref type) {
 
 static const char *label_of_handle(Module *m, Ref handle) {
     while (ir_op(m, handle) == SpvOpLoad || op_is_chain(ir_op(m, handle)) ||
-           ir_op(m, handle) == SpvOpSampledImage || ir_op(m, handle) == SpvOpCompositeExtract)
+           ir_op(m, handle) == SpvOpSampledImage || ir_op(m, handle) == SpvOpCompositeExtract ||
+           (ir_op(m, handle) == SpvOpCompositeConstruct && ir_at(m, handle)->arg_count))
         handle = only_source(ir_at(m, handle));
     return ir_op(m, handle) == SpvOpVariable ? hn_variable_label(m, handle) : "another resource";
 }
@@ -86,16 +87,19 @@ static _Noreturn void fail_copy(Module *m, Ref function, Ref user, Ref variable)
                          : "holds a resource, and hone cannot tell which");
 }
 
-static void check_operand(Module *m, Ref function, Ref user, Ref value) {
-    const Inst *inst = ir_at(m, value);
-    if (inst->op == SpvOpVariable) {
-        uint32_t storage_class = variable_storage_class(inst);
-        if ((storage_class == SpvStorageClassFunction || storage_class == SpvStorageClassPrivate) &&
+static void check_for_copies(Module *m, Ref function, Ref user) {
+    const Inst *inst = ir_at(m, user);
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        Ref value = inst->args[i];
+        if ((is_local_variable(m, value) || is_variable_in(m, value, SpvStorageClassPrivate)) &&
             must_be_resolved(m, ir_pointee(m, value)))
             fail_copy(m, function, user, value);
-        return;
     }
-    if (inst->op == SpvOpFunction || !must_be_resolved(m, inst->type))
+}
+
+static void check_operand(Module *m, Ref function, Ref user, Ref value) {
+    const Inst *inst = ir_at(m, value);
+    if (inst->op == SpvOpVariable || inst->op == SpvOpFunction || !must_be_resolved(m, inst->type))
         return;
     if (inst->op == OP_PHI && ir_op(m, label_head(m, hn_phi_label(m, value))) != SpvOpFunction)
         fail_choice(m, function, user, value);
@@ -126,6 +130,10 @@ static void check_instruction(Module *m, Ref function, Ref ref) {
 
 static void check_legal(Optimizer *o) {
     Module *m = o->m;
+    // A variable that is left is the cause of whatever fills it, so those come first.
+    FOR_ALL_CODE (m, ref)
+        if (!op_is_debug(ir_op(m, ref)))
+            check_for_copies(m, function, ref);
     FOR_ALL_CODE (m, ref)
         if (!op_is_control(ir_op(m, ref)) && !op_is_debug(ir_op(m, ref)))
             check_instruction(m, function, ref);

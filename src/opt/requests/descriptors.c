@@ -199,7 +199,8 @@ static void split_descriptors(Optimizer *o) {
             if (is_to_be_split(o, inst->args[i]))
                 hn_refuse(m, ref, hn_variable_label(m, inst->args[i]),
                           "cannot be split, as it is used whole");
-        if (op_is_chain(inst->op) && !chain_depth(inst) && ir_type(m, chain_base(inst)) == inst->type)
+        if (op_is_chain(inst->op) && !chain_depth(inst) && ir_type(m, chain_base(inst)) == inst->type &&
+            !(inst->flags & FLAG_PINNED))
             hn_ir_replace(m, ref, chain_base(inst));
     }
     hn_drop_unused_variables(o, is_to_be_split);

@@ -86,7 +86,9 @@ static void spread_volatile(Optimizer *o) {
 static void fix_ext_inst_opcodes(Optimizer *o) {
     static const char extension[] = "SPV_KHR_relaxed_extended_instruction";
     Module *m = o->m;
-    bool *is_declared = ARENA_NEW(&m->scratch, bool, m->inst_count);
+    uint32_t *positions = ARENA_NEW(&m->scratch, uint32_t, m->inst_count); // 0 for what has been dropped
+    for (uint32_t i = 0; i < m->globals.count; i++)
+        positions[m->globals.items[i]] = i;
     bool needs_extension = false;
     uint32_t count = 0;
     for (uint32_t i = 0; i < m->globals.count; i++) {
@@ -95,14 +97,13 @@ static void fix_ext_inst_opcodes(Optimizer *o) {
         if (inst->op == SpvOpExtInst || inst->op == SpvOpExtInstWithForwardRefsKHR) {
             bool looks_forward = false;
             for (unsigned at = EXT_INST_OPERANDS; at < inst->arg_count; at++)
-                looks_forward |= !is_declared[inst->args[at]] && ir_op(m, inst->args[at]) != SpvOpFunction;
+                looks_forward |= positions[inst->args[at]] >= i;
             // The older debug sets allow that with the ordinary opcode.
             looks_forward &=
                 strncmp(ir_string(m, ext_inst_set(inst)), "NonSemantic.", strlen("NonSemantic.")) == 0;
             inst->op = looks_forward ? SpvOpExtInstWithForwardRefsKHR : SpvOpExtInst;
             needs_extension |= looks_forward;
         }
-        is_declared[ref] = true;
     }
     FOR_ALL_CODE (m, ref)
         needs_extension |= ir_op(m, ref) == SpvOpExtInstWithForwardRefsKHR;
