@@ -57,6 +57,7 @@ static void visit(Module *m, Survey *survey, Ref ref) {
         if (inst->op == OP_ARM)
             VECTOR_PUSH(&m->scratch, survey->stores_before, survey->stores.count);
     }
+    survey->exit_count += inst->op == OP_EXIT;
     Ref pointer = pointer_operand(inst);
     if (!pointer) {
         if (!op_is_debug(inst->op))

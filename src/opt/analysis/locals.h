@@ -40,6 +40,7 @@ typedef struct Survey {
     ArmTree tree;
     VECTOR(Store) stores; // in order
     Words stores_before;  // by arm: how many come before it
+    uint32_t exit_count;
 } Survey;
 
 void hn_survey_locals(Module *m, Ref function, Survey *survey);

@@ -11,6 +11,11 @@
 
 enum { MAX_PHIS = 30000, MAX_PREPARATIONS = 16, MAX_INDICES = 255 };
 
+// Each exit passes on every variable that its construct carries, which could come to variables times exits.
+// So a function may have only so many phi operands for each of its stores and exits; and if it would have
+// more, a variable only so many for each time that it is mentioned. The others stay in memory.
+enum { FREE_OPERANDS = 4096, OPERANDS_PER_USE = 8, FREE_OPERANDS_OF_VARIABLE = 32 };
+
 // A variable that a construct has a phi for.
 typedef struct Carried {
     uint32_t local;
@@ -68,8 +73,54 @@ static uint32_t scope_of(const Promoter *p, const Local *local) {
     return is_fresh ? local->home : arm_at(&p->survey.tree, local->home)->outside_loops;
 }
 
-// From each store, goes outward until it comes to the variable's scope, or to a construct that an earlier
-// store has already marked.
+// Each construct that is to carry the variable for the sake of this store. They go outward as far as the
+// variable's scope, or a construct that an earlier store has already seen to.
+#define FOR_EACH_CARRIER(p, arm, store, stores_seen)                                                         \
+    for (const Arm *(arm) = arm_at(&(p)->survey.tree, (store).arm),                                          \
+                   *arm##_scope =                                                                            \
+                       arm_at(&(p)->survey.tree, scope_of(p, &(p)->survey.locals[(store).local]));           \
+         (arm) != arm##_scope &&                                                                             \
+         (stores_seen)[(store).local] <= (p)->survey.stores_before.items[(arm)->first_of_construct];         \
+         (arm) = arm_at(&(p)->survey.tree, (arm)->parent))
+
+static void count_exits(const Module *m, Ref function, RefMap *exit_counts) {
+    FOR_EACH_INST (m, ref, function)
+        if (ir_op(m, ref) == OP_EXIT)
+            map_set(exit_counts, exit_head(m, ref), map_get(exit_counts, exit_head(m, ref)) + 1);
+}
+
+static size_t operands_allowed(const Survey *survey) {
+    return FREE_OPERANDS + OPERANDS_PER_USE * ((size_t)survey->stores.count + survey->exit_count);
+}
+
+static void leave_costly_variables(Promoter *p, Ref function) {
+    Module *m = p->m;
+    const Survey *survey = &p->survey;
+    RefMap exit_counts;
+    map_take(m, &exit_counts);
+    count_exits(m, function, &exit_counts);
+    uint32_t *stores_seen = ARENA_NEW(&m->scratch, uint32_t, survey->count);
+    size_t *operands = ARENA_NEW(&m->scratch, size_t, survey->count);
+    size_t total = 0;
+    for (uint32_t i = 0; i < survey->stores.count; i++) {
+        Store store = survey->stores.items[i];
+        if (!p->is_promoted[store.local])
+            continue;
+        FOR_EACH_CARRIER(p, arm, store, stores_seen) {
+            operands[store.local] += map_get(&exit_counts, arm->head);
+            total += map_get(&exit_counts, arm->head);
+        }
+        stores_seen[store.local] = i + 1;
+    }
+    map_give_back(m, &exit_counts);
+    for (uint32_t i = 0; total > operands_allowed(survey) && i < survey->count; i++) {
+        const Local *local = &survey->locals[i];
+        if (operands[i] > FREE_OPERANDS_OF_VARIABLE + (size_t)OPERANDS_PER_USE * local->mention_count &&
+            !ir_has(m, local->variable, FLAG_TEMPORARY))
+            p->is_promoted[i] = false;
+    }
+}
+
 static void find_carried_variables(Promoter *p) {
     Module *m = p->m;
     const Survey *survey = &p->survey;
@@ -78,10 +129,7 @@ static void find_carried_variables(Promoter *p) {
         Store store = survey->stores.items[i];
         if (!p->is_promoted[store.local])
             continue;
-        const Arm *scope = arm_at(&survey->tree, scope_of(p, &survey->locals[store.local]));
-        for (const Arm *arm = arm_at(&survey->tree, store.arm);
-             arm != scope && stores_seen[store.local] <= survey->stores_before.items[arm->first_of_construct];
-             arm = arm_at(&survey->tree, arm->parent)) {
+        FOR_EACH_CARRIER(p, arm, store, stores_seen) {
             VECTOR_PUSH(&m->scratch, p->carried,
                         (Carried){.local = store.local, .next = map_get(&p->first_carried, arm->head)});
             map_set(&p->first_carried, arm->head, p->carried.count);
@@ -280,11 +328,11 @@ static bool prepare(const Optimizer *o, Ref function, Survey *survey) {
 }
 
 // Returns whether it has chosen any.
-static bool choose_variables(const Optimizer *o, Promoter *p) {
+static bool choose_variables(const Optimizer *o, Promoter *p, Ref function) {
     Module *m = p->m;
     p->is_promoted = ARENA_RAW(&m->scratch, bool, p->survey.count);
     p->current = ARENA_RAW(&m->scratch, Ref, p->survey.count);
-    bool has_any = false;
+
     uint32_t nested_count = 0;
     for (uint32_t i = 0; i < p->survey.count; i++) {
         const Local *local = &p->survey.locals[i];
@@ -292,9 +340,10 @@ static bool choose_variables(const Optimizer *o, Promoter *p) {
         p->is_promoted[i] = can_promote(o, local) && (!may_need_phis(local) || nested_count++ < MAX_PHIS ||
                                                       variable->flags & FLAG_TEMPORARY);
         p->current[i] = variable_initializer(variable);
-        has_any |= p->is_promoted[i];
     }
-    return has_any;
+    if ((uint64_t)nested_count * p->survey.exit_count > operands_allowed(&p->survey))
+        leave_costly_variables(p, function);
+    return p->survey.count && memchr(p->is_promoted, true, p->survey.count);
 }
 
 static Outcome promote(Optimizer *o, Ref function) {
@@ -302,7 +351,7 @@ static Outcome promote(Optimizer *o, Ref function) {
     Promoter p = {.m = m};
     TAKE_NOTES(m, p.survey.index);
     bool changed = prepare(o, function, &p.survey);
-    if (choose_variables(o, &p)) {
+    if (choose_variables(o, &p, function)) {
         if (m->has_debug_info)
             p.declares = ARENA_NEW(&m->scratch, Declares, p.survey.count);
         map_take(m, &p.first_carried);
