@@ -5,7 +5,7 @@ _hone() {
     if ((COMP_CWORD == 1)); then
         choices="$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p') --help --version"
     elif [[ $previous == --disable ]]; then
-        choices="inline localize split promote simplify rules memory flatten unroll narrow prune"
+        choices="inline localize split promote simplify rules memory flatten unroll narrow prune hoist vectorize"
     elif [[ $word == -* ]]; then
         choices="$("$program" "${COMP_WORDS[1]}" --help 2>&1 | grep -oP '(?<![\w-])(--[a-z][\w-]+|-O\w?)') --help"
     fi

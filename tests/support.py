@@ -13,7 +13,7 @@ SANITIZED = bool(os.environ.get("HONE_SANITIZE"))
 TARGET = "vulkan1.2"
 LEVELS = ("-O", "-Os", "-O0")
 PASSES = ("inline", "localize", "split", "promote", "simplify", "rules", "memory", "flatten", "unroll",
-          "narrow", "prune")
+          "narrow", "prune", "hoist", "vectorize")
 
 
 class ToolFailure(AssertionError):

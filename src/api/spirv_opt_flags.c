@@ -23,6 +23,7 @@ static const struct {
     {"reduce-load-size= ", OPTION_MEMORY | OPTION_NARROW, 0},
     {"if-conversion ", OPTION_FLATTEN, 0},
     {"loop-unroll ", OPTION_SIMPLIFY | OPTION_UNROLL, 0},
+    {"loop-invariant-code-motion ", OPTION_HOIST, 0},
     {"eliminate-dead-inserts vector-dce ", OPTION_NARROW, 0},
     {"eliminate-dead-code-aggressive eliminate-dead-const eliminate-dead-functions eliminate-dead-variables "
      "remove-duplicates unify-const ",
@@ -61,9 +62,9 @@ static const struct {
 static const struct {
     const char *names, *reason;
 } refusals[] = {
-    {"code-sink loop-invariant-code-motion loop-fission= loop-fusion= loop-peeling loop-peeling-threshold= "
+    {"code-sink loop-fission= loop-fusion= loop-peeling loop-peeling-threshold= "
      "loop-unroll-partial= loop-unswitch ",
-     "reshape loops or move code for speed, which it leaves to the driver"},
+     "reshape loops or sink code for speed, which it leaves to the driver"},
     {"convert-to-sampled-image= split-combined-image-sampler resolve-binding-conflicts switch-descriptorset= "
      "struct-packing= eliminate-dead-members replace-desc-array-access-using-var-index ",
      "make this change to how resources are laid out, bound or indexed"},

@@ -75,6 +75,8 @@ void hn_ir_declare(Module *m, Ref ref) {
         describe_type(m, inst);
     else if (inst->op == SpvOpExtInstImport)
         describe_import(inst, ir_string(m, ref));
+    else if (inst->op == SpvOpVariable)
+        m->has_shared_memory |= variable_storage_class(inst) == SpvStorageClassWorkgroup;
     VECTOR_PUSH(&m->arena, m->globals, ref);
 }
 

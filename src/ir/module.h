@@ -24,6 +24,7 @@ typedef struct FloatControls {
     uint16_t withheld;    // permissions that no rewrite may use, whatever the instruction grants
     uint8_t round_to_zero, flush_to_zero; // widths at which some entry point asks for it
     uint8_t disputed;                     // widths at which the entry points differ in either
+    bool is_strict;                       // the user has withheld them, rather than an Invariant output
     bool has_default_mode;                // FPFastMathDefault, which rules NoContraction out
     bool defaults_are_unclear; // `defaults` does not say just what an undecorated instruction would get
     bool has_strict_phis;      // some phi had an FPFastMathMode, so none that hone makes may assume anything
@@ -91,6 +92,7 @@ struct hone_module {
     // The widths that the capabilities let the module compute in, not merely store.
     uint8_t int_widths, float_widths;
     bool has_volatile; // some variable or member is Volatile or Coherent
+    bool has_shared_memory;
     bool declares_long_vectors;
     bool has_id_decorations;
     bool has_debug_info; // it imports a set of ir/debug.h

@@ -85,6 +85,7 @@ OPERAND(sampled_image_image, SAMPLED_IMAGE_IMAGE, 0);
 LITERAL(image_operand_mask, IMAGE_OPERAND_MASK, 0);
 // Of a load or a store, if it has a literal at all.
 LITERAL(memory_operand_mask, MEMORY_OPERAND_MASK, 0);
+LITERAL(memory_operand_alignment, MEMORY_OPERAND_ALIGNMENT, 1);
 
 OPERAND(call_callee, CALL_CALLEE, 0);
 enum { CALL_ARGUMENTS = 1 };

@@ -38,6 +38,11 @@ static inline bool type_is_pointer(const Module *m, Ref type) {
     return ir_op(m, type) == SpvOpTypePointer;
 }
 
+static inline bool type_is_aggregate(const Module *m, Ref type) {
+    unsigned op = ir_op(m, type);
+    return op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray || op == SpvOpTypeStruct;
+}
+
 // Of a vector, a matrix or an array.
 static inline Ref type_element(const Module *m, Ref type) {
     return element_type(ir_at(m, type));

@@ -25,7 +25,9 @@ typedef enum Option {
     OPTION_UNROLL = 1 << 8,
     OPTION_NARROW = 1 << 9,
     OPTION_PRUNE = 1 << 10,
-    EVERY_OPTION = (1 << 11) - 1
+    OPTION_HOIST = 1 << 11,
+    OPTION_VECTORIZE = 1 << 12,
+    EVERY_OPTION = (1 << 13) - 1
 } Option;
 
 // What `prune` has seen in the function, so that a pass with nothing to do need not walk it.
@@ -38,6 +40,9 @@ typedef enum Census {
     SEEN_PROMOTABLE =
         1 << FAMILY_COUNT, // a local variable that is stored whole, or is not indexed at run time
     SEEN_FOREIGN_ALU = SEEN_PROMOTABLE << 1, // an ALU instruction that has no SPIR-V form
+    SEEN_PARALLEL = SEEN_PROMOTABLE << 2,    // a vector whose first two parts have one opcode
+    SEEN_WIDE_LOAD = SEEN_PROMOTABLE << 3,   // a load that may read more than is used
+    SEEN_AGGREGATE_PHI = SEEN_PROMOTABLE << 4,
 } Census;
 
 enum { MAX_EXPANDED_INSTS = 1 << 22 }; // past which even FLAG_MUST_EXPAND is not honoured

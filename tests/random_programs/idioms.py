@@ -19,7 +19,8 @@ def aggregates(type_):
 class Idioms(Statements):
     def plain_idioms(self):
         return [self.pick(self.copied_aggregate, self.chosen_aggregate),
-                self.pick(self.scattered_constants, self.constant_matrices, self.guarded_index)]
+                self.pick(self.scattered_constants, self.constant_matrices, self.guarded_index,
+                          self.parallel_components)]
 
     def nesting_idioms(self):
         return [self.pick(self.float_loop, self.unrolled_loop), self.pick(self.common_arms, self.invariant)]
@@ -57,6 +58,20 @@ class Idioms(Statements):
             return Node(f"($ {self.pick(*operators)} $)", tree(left), tree(leaves - left))
 
         return self.declare(Variable(self.name("v"), type_), tree(self.random.randint(4, 6)))
+
+    def parallel_components(self, _):
+        """A vector whose components, or the first of them, are each computed in the same way."""
+        type_ = Vector(self.pick(UINT, INT), self.pick(2, 3, 4))
+        form = self.pick("({a} + {k})", "({a} * {b} - {k})", "({a} < {b} ? {a} : {k})", "(max({a}, {k}) ^ {b})",
+                         "({a} >> (uint({b}) & 7u))", "(int({a}) >> 3)", "int(float({a} & 255) * 2.0)")
+        lanes = "xyzw"[:type_.count]
+        parts = [form.format(a=f"a.{lane}", b=f"b.{self.pick(lane, *lanes)}",
+                             k=f"{type_.scalar.name}({self.random.randint(1, 9)})") for lane in lanes]
+        if self.chance(0.3):
+            parts[-1] = "a.x"
+        result = Variable(self.name("c"), type_)
+        return statement(f"{{\n{type_.name} a = $, b = $, {result.name} = {type_.name}({', '.join(parts)});\n$}}",
+                         self.value(type_, 0), self.value(type_, 0), self.observe(result))
 
     def constant_matrices(self, _):
         """Through variables, or glslang would fold them."""

@@ -31,7 +31,7 @@ SIZE_ID = 3  # of the constant that a workgroup's size may be
 # Bindings 2 and 3 are one buffer, seen in two ways.
 BUFFERS = """layout(binding = 0, {order}_major) buffer Floats {{ Reals reals[4]; }};
 layout(binding = 2) buffer Typed {{ uint digests[4]; Words words[4]; }};
-layout(binding = 3) buffer Raw {{ uint skipped[4]; uint raw[4][32]; }};
+layout(binding = 3) {qualifier}buffer Raw {{ uint skipped[4]; uint raw[4][32]; }};
 """
 UNIFORMS = """layout(binding = 0, {order}_major) uniform Floats {{ Reals reals[4]; }};
 layout(binding = 1) uniform Typed {{ Words words[4]; }};
@@ -52,12 +52,13 @@ def points(choices):
 
 
 def graphics_interface(features):
-    invariant = "invariant gl_Position;\ninvariant colour;\n" * (features.float_mode == "invariant")
-    return INTERFACE + invariant
+    return INTERFACE + "invariant gl_Position;\nfloat height = 0.5;\n" * (features.float_mode == "invariant")
 
 
 def placing(features):
-    return "gl_Position = vec4(place.x, 0.0, 0.5, 1.0);\ngl_PointSize = 1.0;\n" * (features.stage == "vert")
+    height = "height" if features.float_mode == "invariant" else "0.5"
+    text = f"gl_Position = vec4(place.x, 0.0, {height}, 1.0);\ngl_PointSize = 1.0;\n"
+    return text * (features.stage == "vert")
 
 
 class Program(Resources):
@@ -115,7 +116,8 @@ class Program(Resources):
             text += IMAGES + CANVAS * self.has_canvas + TAP * self.has_tap
             text += "" if self.features.portable else COMBINED + "ivec2 nudge = ivec2(-1, 2);\n"
         if self.computes:
-            return text + BUFFERS.format(order=order) + self.compute_interface()
+            qualifier = "coherent " * (not self.features.portable and self.chance(0.15))
+            return text + BUFFERS.format(order=order, qualifier=qualifier) + self.compute_interface()
         self.variables += [Variable("place.zw", Vector(FLOAT, 2), writable=False), Variable("own", PAIR)]
         fine = "layout(location = 1) out float fine;\n" * self.features.mediump
         return text + UNIFORMS.format(order=order) + graphics_interface(self.features) + fine + \

@@ -159,7 +159,8 @@ class Resources(Idioms):
                 (f"uint a = {bits}u; float value = unpackHalf2x16(a).x;", bits * 2.0 ** -24))
         elif mode == "invariant":
             name = self.pick("sin", "cos", "exp", "log")
-            text, wrong = f"float a = {a!r}, value = {name}(a);", getattr(math, name)(a)
+            text = f"float a = {a!r}, value = {name}(a); if (value < place.z) height *= 0.5;"
+            wrong = getattr(math, name)(a)
         else:
             text = "mediump float a = place.z * 0.001953125, value = a * 320.0 * 320.0;"
             wrong = 320.0 * 320.0  # is past a half's range, though no step of the shader's is

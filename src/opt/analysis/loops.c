@@ -1,5 +1,9 @@
 #include "opt/analysis/loops.h"
 
+#include "base/float_bits.h"
+#include "generated/alu_ops.h"
+#include "opt/analysis/stand_in.h"
+
 enum { MAX_EVALUATED = 24 }; // instructions for one counter or test
 
 void hn_look_at_loop(Loop *loop, Ref head) {
@@ -18,11 +22,40 @@ void hn_look_at_loop(Loop *loop, Ref head) {
     }
 }
 
+// Whether every device holds the number as it is, at any precision and whatever it flushes.
+static bool is_plain_number(uint64_t value, unsigned bits) {
+    enum { HALF = 16 };
+    double number = hn_float_value(value, bits);
+    uint64_t half = hn_float_from_double(number, HALF, false);
+    return hn_float_value(half, HALF) == number &&
+           hn_constant_can_be_relaxed((Shape){BASE_FLOAT, HALF, 1}, &half);
+}
+
+// A float step or test counts only if it cannot be rounded. Sums of such numbers are exact in a double.
+static bool is_exact(const Module *m, const Inst *inst, const uint64_t *values, uint64_t result) {
+    unsigned bits = ir_shape(m, left_source(inst)).bits;
+    switch (inst->op - OP_FIRST_ALU) {
+    case ALU_FADD:
+    case ALU_FSUB: {
+        double left = hn_float_value(values[LEFT_SOURCE], bits);
+        double right = hn_float_value(values[RIGHT_SOURCE], bits);
+        if (!is_plain_number(result, bits) ||
+            hn_float_value(result, bits) != (inst->op == OP_ALU(ALU_FADD) ? left + right : left - right))
+            return false;
+        break;
+    }
+    default:
+        if (inst->arg_count != 2 || type_shape(m, inst->type).bits != 1)
+            return false;
+    }
+    return is_plain_number(values[LEFT_SOURCE], bits) && is_plain_number(values[RIGHT_SOURCE], bits);
+}
+
 static bool evaluate(const Loop *loop, Ref value, uint64_t *result, unsigned *budget) {
     const Module *m = loop->m;
     const Inst *inst = ir_at(m, value);
     Shape shape = type_shape(m, inst->type);
-    if (shape.components != 1 || shape.base == BASE_FLOAT || !(*budget)--)
+    if (shape.components != 1 || !(*budget)--)
         return false;
     if (inst->op == SpvOpConstant) {
         *result = const_bits(m, value);
@@ -34,7 +67,8 @@ static bool evaluate(const Loop *loop, Ref value, uint64_t *result, unsigned *bu
         return loop->counters[position - 1].is_known;
     }
     if (inst->op == SpvOpBitcast)
-        return evaluate(loop, only_source(inst), result, budget);
+        return shape_is_integer(shape) && shape_is_integer(ir_shape(m, only_source(inst))) &&
+               evaluate(loop, only_source(inst), result, budget);
     if (!op_is_alu(inst->op))
         return false;
     uint64_t values[MAX_SOURCES];
@@ -45,7 +79,9 @@ static bool evaluate(const Loop *loop, Ref value, uint64_t *result, unsigned *bu
         sources[i] = &values[i];
     }
     hn_fold(ir_op_info(m, inst->op), hn_alu_width(m, value), 1, 0, sources, result);
-    return true;
+    if (ir_shape(m, left_source(inst)).base == BASE_FLOAT)
+        return is_exact(m, inst, values, *result);
+    return shape.base != BASE_FLOAT;
 }
 
 Counter hn_value_on_pass(const Loop *loop, Ref value) {

@@ -1,6 +1,7 @@
 // Loops and their counters. A counter is a phi of the loop that starts from a constant, and whose next value
 // can be worked out from constants and other counters. The number of passes is found by running the counters
-// with the folder, so any step, comparison or wrap-around comes out right.
+// with the folder, so any step, comparison or wrap-around comes out right. A float may count if no step is
+// rounded.
 #ifndef HONE_OPT_ANALYSIS_LOOPS_H
 #define HONE_OPT_ANALYSIS_LOOPS_H
 

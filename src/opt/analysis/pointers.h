@@ -49,6 +49,19 @@ Ref hn_chain_type(const Module *m, const Inst *chain, unsigned depth);
 // Gives the chain another base, from which its indices but the first `skipped` lead to the same type.
 void hn_rebase_chain(Module *m, Inst *chain, Ref base, unsigned skipped);
 
+// members.c
+
+// The type of the member that a path of indices leads to; NO_REF unless they are surely in bounds.
+Ref hn_type_along(const Module *m, Ref type, const uint32_t *path, unsigned depth);
+// How many scalars and vectors a value of the type is made of, up to some thousands.
+uint32_t hn_vectors_in(const Module *m, Ref type);
+// Makes a chain at the cursor, unless the path is empty.
+Ref hn_point_to_member(Module *m, Ref pointer, const uint32_t *path, unsigned depth);
+// A load through an address has to state its alignment. These give it what every layout ensures; or what
+// follows from that of the load `whole`, if it states one.
+void hn_align_as_scalars(Module *m, Ref load);
+void hn_align_as_member(Module *m, Ref load, const Inst *whole, const uint32_t *path, unsigned depth);
+
 // Pointers in different spaces never overlap.
 typedef enum Space {
     SPACE_FUNCTION,

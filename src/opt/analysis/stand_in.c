@@ -64,6 +64,11 @@ bool hn_may_fold(const Module *m, Ref ref) {
     return !((m->floats.withheld || inst->flags & FLAG_PRECISE) && is_approximate(m, ref));
 }
 
+bool hn_may_rearrange(const Module *m, Ref ref) {
+    return hn_default_permissions(m, ref) & ~m->floats.withheld & FLAG_REASSOC &&
+           !ir_has(m, ref, FLAG_PRECISE);
+}
+
 static bool is_finite(uint64_t value, unsigned bits) {
     return isfinite(hn_float_value(value, bits));
 }
@@ -144,6 +149,18 @@ static Dialect dialect_of_module(Module *m) {
 bool hn_may_gain_op(Module *m, unsigned alu_index, unsigned bits) {
     Dialect needed = dialect_of_op(alu_index, bits);
     return needed == DIALECT_ES_100 || needed <= dialect_of_module(m);
+}
+
+// A driver may fuse vectors' arithmetic otherwise than scalars'. GLSL ES has few operations on vectors of
+// booleans, and no language has logic on them.
+bool hn_may_join_lanes(Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    if (~inst->flags & FLAG_CONTRACT || m->floats.withheld)
+        return false;
+    if (ir_shape(m, left_source(inst)).bits == 1)
+        return inst->op == OP_ALU(ALU_BCSEL) && ir_shape(m, ref).bits > 1 &&
+               dialect_of_module(m) == DIALECT_FULL;
+    return ir_shape(m, ref).bits > 1 || dialect_of_module(m) == DIALECT_FULL;
 }
 
 // For Metal, SPIRV-Cross cannot copy an array of addresses.

@@ -42,6 +42,11 @@ bool hn_may_use_member(const Module *m, Ref composite, Ref member);
 // Whether the host's result for an ALU instruction may stand in for the device's.
 bool hn_may_fold(const Module *m, Ref ref);
 
+// Whether a matrix instruction's products may be summed in another order.
+bool hn_may_rearrange(const Module *m, Ref ref);
+// Whether scalar ALU instructions like this one may be done as one on vectors.
+bool hn_may_join_lanes(Module *m, Ref ref);
+
 // Whether the module may be given a constant with these components.
 bool hn_may_gain_constant(Module *m, Shape shape, const uint64_t *lanes);
 // Whether the module may be given this ALU opcode, at this width.

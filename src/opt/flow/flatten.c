@@ -7,70 +7,15 @@
 //     end(%r)
 #include "generated/alu_ops.h"
 #include "ir/debug.h"
-#include "opt/analysis/pointers.h"
+#include "opt/analysis/speculation.h"
 #include "opt/flow/flow.h"
 
 // What may be run for nothing, in plain ALU instructions. Drivers flatten about as much themselves.
-enum { BUDGET = 8, BUDGET_IF_ASKED = 64, COSTLY = 4, NEVER = 1000, MAX_SELECTS = 8 };
-
-static bool is_nonzero_and_not_minus_one(const Module *m, Ref value) {
-    uint64_t lanes[MAX_COMPONENTS];
-    Shape shape = ir_shape(m, value);
-    bool holds = hn_const_lanes(m, value, lanes);
-    for (unsigned i = 0; holds && i < shape.components; i++)
-        holds = lanes[i] && lanes[i] != width_mask(shape.bits);
-    return holds;
-}
-
-static unsigned alu_cost(const Module *m, Ref ref) {
-    const Inst *inst = ir_at(m, ref);
-    switch (hn_native_form(m, ref)) {
-    case SpvOpUDiv:
-    case SpvOpSDiv:
-    case SpvOpUMod:
-    case SpvOpSMod:
-    case SpvOpSRem: return is_nonzero_and_not_minus_one(m, right_source(inst)) ? COSTLY : NEVER;
-    case SpvOpFDiv:
-    case SpvOpFMod:
-    case SpvOpFRem: return COSTLY;
-    default:
-        if (inst_effect(m, inst) != EFFECT_PURE)
-            return NEVER;
-        return hn_native_form(m, ref) & GLSL_FORM && ir_shape(m, ref).base == BASE_FLOAT ? COSTLY : 1;
-    }
-}
-
-// A descriptor that no invocation uses need not be valid, so only memory that needs none is always there.
-static bool is_always_there(const Module *m, Ref pointer) {
-    Address address = address_of(m, pointer);
-    if (ir_op(m, address.root) != SpvOpVariable || ir_has(m, address.root, FLAG_VOLATILE) ||
-        (address.count && !hn_chain_is_fixed(m, ir_at(m, pointer), 0, address.count)))
-        return false;
-    uint32_t storage_class = ir_storage_class(m, address.root);
-    return storage_class == SpvStorageClassInput || storage_class == SpvStorageClassPushConstant ||
-           storage_class == SpvStorageClassFunction || storage_class == SpvStorageClassPrivate;
-}
-
-static unsigned cost_of(const Module *m, Ref ref) {
-    const Inst *inst = ir_at(m, ref);
-    if (op_is_alu(inst->op))
-        return alu_cost(m, ref);
-    if (op_is_debug(inst->op))
-        return 0;
-    if (inst->flags & FLAG_PINNED || op_is_control(inst->op))
-        return NEVER;
-    if (op_is_chain(inst->op))
-        return is_always_there(m, ref) ? 0 : NEVER;
-    if (inst->op == SpvOpLoad)
-        return is_always_there(m, access_pointer(inst)) ? 1 : NEVER;
-    if (inst_effect(m, inst) != EFFECT_PURE || !type_shape(m, inst->type).bits)
-        return NEVER;
-    return inst->op == SpvOpExtInst ? COSTLY : inst->op == SpvOpCompositeExtract ? 0 : 1;
-}
+enum { BUDGET = 8, BUDGET_IF_ASKED = 64, MAX_SELECTS = 8 };
 
 // Passes over what can be speculated within the budget, and returns the first instruction that cannot.
 static Ref spend(const Module *m, Ref ref, unsigned *budget) {
-    for (unsigned cost = cost_of(m, ref); cost <= *budget; cost = cost_of(m, ref)) {
+    for (unsigned cost = hn_speculation_cost(m, ref); cost <= *budget; cost = hn_speculation_cost(m, ref)) {
         *budget -= cost;
         ref = ir_next(m, ref);
     }

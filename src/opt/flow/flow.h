@@ -9,6 +9,8 @@ extern const Pass hn_prune_pass, hn_count_pass;                          // prun
 extern const Pass hn_tidy_pass;
 extern const Pass hn_flatten_pass;
 extern const Pass hn_unroll_pass;
+extern const Pass hn_hoist_pass;
+extern const Pass hn_split_phis_pass;
 
 // inlined_at.c: tells a debugger that the code in `block` was inlined at `call`.
 void hn_mark_inlined(Module *m, Ref block, Ref call);

@@ -14,6 +14,7 @@
 #include "opt/analysis/constructs.h"
 #include "opt/analysis/pointers.h"
 #include "opt/flow/flow.h"
+#include "opt/values/values.h"
 
 // An instruction's state is the number of its uses so far, until the walk passes it; then it is one of these,
 // and the number is in the instruction.
@@ -121,6 +122,11 @@ static inline void take_census(Pruner *p, Ref ref, const Inst *inst, Family fami
     p->census |= 1U << family;
     if (family == FAMILY_ALU && !alu_is_plainly_native(inst) && hn_native_form(m, ref) == NO_FORM)
         p->census |= SEEN_FOREIGN_ALU;
+    if (family == FAMILY_CONSTRUCT && has_parallel_parts(m, inst))
+        p->census |= SEEN_PARALLEL;
+    if (family == FAMILY_LOAD ? !inst->uses || type_is_aggregate(m, inst->type)
+                              : family == FAMILY_OTHER && inst->op == SpvOpImageRead && !inst->uses)
+        p->census |= SEEN_WIDE_LOAD;
     if (family == FAMILY_STORE && p->has_locals && is_local_variable(m, access_pointer(inst)))
         p->census |= SEEN_PROMOTABLE;
     if (family == FAMILY_CHAIN && p->has_locals && is_local_variable(m, chain_base(inst)) &&
@@ -180,6 +186,7 @@ static void pass_phis(Pruner *p, Ref label) {
         if (ir_uses(m, phi))
             revive(p, phi);
         dooms_any |= !ir_uses(m, phi);
+        p->census |= type_is_aggregate(m, ir_type(m, phi)) ? SEEN_AGGREGATE_PHI : 0;
     }
     if (dooms_any)
         doom(p, label);

@@ -17,11 +17,13 @@ enum {
     MAX_PASSES = 1024,
     LOOP_COST = 8, // SPIR-V instructions for a loop with nothing in it
     CONSTRUCT_COST = 5,
+    MODEST_GROWTH = 32, // for a loop that asks, but has several exits or a loop inside
 };
 
 typedef struct Candidate {
     Loop *loop;
-    Ref test; // the guard that ends the loop
+    const RefMap *stays_in_memory; // the arrays that an earlier loop, which stayed, indexes
+    Ref test;                      // the guard that ends the loop
     bool has_other_exits, has_inner_loop;
     size_t size;       // of the body, in instructions
     size_t kept_size;  // what a copy of it is expected to come to
@@ -29,14 +31,16 @@ typedef struct Candidate {
 } Candidate;
 
 // Arithmetic on the counters folds, and an access to a local array at such an index is promoted.
-static bool vanishes_in_a_copy(const Loop *loop, Ref ref) {
+static bool vanishes_in_a_copy(const Candidate *c, Ref ref) {
+    const Loop *loop = c->loop;
     const Module *m = loop->m;
     const Inst *inst = ir_at(m, ref);
     if (op_is_alu(inst->op) || inst->op == SpvOpBitcast)
         return hn_value_on_pass(loop, ref).is_known;
     Address address = address_of(m, op_is_access(inst->op) ? access_pointer(inst) : ref);
-    bool is_promoted =
-        address.count && is_local_variable(m, address.root) && hn_type_length(m, ir_pointee(m, address.root));
+    bool is_promoted = address.count && is_local_variable(m, address.root) &&
+                       !map_get(c->stays_in_memory, address.root) &&
+                       hn_type_length(m, ir_pointee(m, address.root));
     for (unsigned i = 0; is_promoted && i < address.count; i++)
         is_promoted = hn_value_on_pass(loop, address.indices[i]).is_known;
     return is_promoted;
@@ -58,7 +62,7 @@ static void measure(Candidate *c) {
             continue;
         size_t cost = op_is_head(op) ? CONSTRUCT_COST : 1;
         c->fixed_size += cost;
-        c->kept_size += vanishes_in_a_copy(loop, ref) ? 0 : cost;
+        c->kept_size += vanishes_in_a_copy(c, ref) ? 0 : cost;
     }
     map_give_back(m, &body);
 }
@@ -103,7 +107,8 @@ static bool counts_in_steps(const Candidate *c) {
     const Inst *condition = ir_at(m, condition_of(m, c->test));
     for (unsigned i = 0; i < condition->arg_count; i++) {
         Ref next = next_value_of(c->loop, condition->args[i]);
-        if (next && ir_op(m, next) != OP_ALU(ALU_IADD) && ir_op(m, next) != OP_ALU(ALU_ISUB))
+        unsigned step = ir_op(m, next) - OP_FIRST_ALU;
+        if (next && step != ALU_IADD && step != ALU_ISUB && step != ALU_FADD && step != ALU_FSUB)
             return false;
     }
     return true;
@@ -115,19 +120,21 @@ static size_t repeat_limit(const Optimizer *o, const Candidate *c) {
     bool is_asked = head_control(o->m, c->loop->head) & SpvLoopControlUnrollMask;
     if (ir_has(o->m, c->loop->head, FLAG_MUST_EXPAND))
         return affordable;
-    // Any other loop keeps its request, for the driver, rather than make the module larger.
-    if (is_asked && !is_for_size(o) && !c->has_inner_loop && !c->has_other_exits && counts_in_steps(c))
+    is_asked = is_asked && !is_for_size(o);
+    if (is_asked && !c->has_inner_loop && !c->has_other_exits && counts_in_steps(c))
         return affordable;
-    return MIN(affordable, c->fixed_size / MAX(c->kept_size, 1));
+    // Any other loop keeps its request, for the driver, rather than make the module much larger.
+    return MIN(affordable, (c->fixed_size + (is_asked ? MODEST_GROWTH : 0)) / MAX(c->kept_size, 1));
 }
 
-static bool try_to_unroll(Optimizer *o, Loop *loop, Ref head, bool has_inner_loop) {
+static bool try_to_unroll(Optimizer *o, Candidate c, Ref head) {
+    Loop *loop = c.loop;
     bool is_barred =
         head_control(o->m, head) & SpvLoopControlDontUnrollMask && !ir_has(o->m, head, FLAG_MUST_EXPAND);
     if (is_barred || !loop_repeats(o->m, head))
         return false;
     hn_look_at_loop(loop, head);
-    Candidate c = {.loop = loop, .test = hn_find_loop_test(loop), .has_inner_loop = has_inner_loop};
+    c.test = hn_find_loop_test(loop);
     if (!c.test)
         return false;
     measure(&c);
@@ -140,27 +147,45 @@ static bool try_to_unroll(Optimizer *o, Loop *loop, Ref head, bool has_inner_loo
     return true;
 }
 
+// Whether it is a chain into a local variable at a place that is known only at run time.
+static bool is_indexed_local(const Module *m, const Inst *inst) {
+    return op_is_chain(inst->op) && is_local_variable(m, chain_base(inst)) && chain_depth(inst) &&
+           !is_scalar_constant(m, chain_first_index(inst));
+}
+
 // Inner loops end first, so they are unrolled first.
 static Outcome unroll(Optimizer *o, Ref function) {
     Module *m = o->m;
     bool changed = false;
     ArmTree tree = {0};
-    uint32_t last_kept =
-        0; // the arm of the last loop that stayed, which is inside any earlier loop still open
+    // The arm of the last loop that stayed, which is inside any earlier loop still open.
+    uint32_t last_kept = 0;
     Loop loop;
     loop_take_notes(&loop, m);
+    RefMap stays_in_memory;
+    map_take(m, &stays_in_memory);
+    Words indexed = {0}; // by the outermost loop in hand
     FOR_EACH_INST (m, ref, function) {
-        if (!op_is_label(ir_op(m, ref)))
+        const Inst *inst = ir_at(m, ref);
+        if (is_indexed_local(m, inst) && current_arm(&tree)->loop)
+            VECTOR_PUSH(&m->scratch, indexed, chain_base(inst));
+        if (!op_is_label(inst->op))
             continue;
         uint32_t arm = tree.current;
         hn_cross_label(&tree, m, ref);
-        if (ir_op(m, ref) != OP_END || ir_op(m, label_head(m, ref)) != OP_LOOP)
+        if (inst->op != OP_END || ir_op(m, label_head(m, ref)) != OP_LOOP)
             continue;
-        if (try_to_unroll(o, &loop, label_head(m, ref), last_kept > arm))
-            changed = true;
-        else
-            last_kept = MAX(last_kept, arm);
+        Candidate candidate = {&loop, &stays_in_memory, .has_inner_loop = last_kept > arm};
+        bool stays = !try_to_unroll(o, candidate, label_head(m, ref));
+        changed |= !stays;
+        last_kept = stays ? MAX(last_kept, arm) : last_kept;
+        while (indexed.count && !current_arm(&tree)->loop) {
+            Ref array = VECTOR_POP(indexed);
+            if (stays)
+                map_set(&stays_in_memory, array, true);
+        }
     }
+    map_give_back(m, &stays_in_memory);
     loop_give_back_notes(&loop);
     return unsettled_if(changed);
 }

@@ -18,7 +18,7 @@ static bool is_private(const Module *m, Ref ref) {
     return is_variable_in(m, ref, SpvStorageClassPrivate);
 }
 
-static bool is_only_an_entry_point(const Optimizer *o, Ref function) {
+bool hn_is_only_an_entry_point(const Optimizer *o, Ref function) {
     if (o->calls && callee_of(o->calls, function)->call_count)
         return false;
     FOR_EACH_ENTRY_POINT(o->m, entry_point)
@@ -84,7 +84,7 @@ static bool use_locals(Localizer *l) {
 
 static Outcome localize(Optimizer *o, Ref function) {
     Module *m = o->m;
-    if (!is_only_an_entry_point(o, function) || !has_private_variable(m) ||
+    if (!hn_is_only_an_entry_point(o, function) || !has_private_variable(m) ||
         hn_has_capability(m, SpvCapabilityLinkage))
         return UNCHANGED;
     Localizer l = {.m = m, .function = function};

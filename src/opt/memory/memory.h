@@ -8,6 +8,11 @@
 
 extern const Pass hn_localize_pass;
 extern const Pass hn_promote_pass, hn_promote_temporaries_pass;
+extern const Pass hn_trim_loads_pass;         // loads.c
+extern const Pass hn_drop_unread_stores_pass; // unread.c
+
+// localize.c
+bool hn_is_only_an_entry_point(const Optimizer *o, Ref function);
 
 // split.c and copies.c, which `promote` runs first. Each returns whether it has changed anything, which
 // outdates the survey.

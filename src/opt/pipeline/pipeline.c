@@ -13,23 +13,40 @@ enum { MAX_ROUNDS = 8 };
 static bool run_round(Optimizer *o, Ref function) {
     bool again = hn_run(o, &hn_simplify_pass, function);
     again |= hn_run(o, &hn_prune_pass, function);
+    again |= hn_run(o, &hn_trim_loads_pass, function);
     again |= hn_run(o, &hn_narrow_pass, function);
     again |= hn_run(o, &hn_flatten_pass, function);
+    again |= hn_run(o, &hn_split_phis_pass, function);
     again |= hn_run(o, &hn_promote_pass, function);
     // Unrolling goes by sizes, so it waits for the rest to settle.
     return again || hn_run(o, &hn_unroll_pass, function);
 }
 
-static void optimize_function(Optimizer *o, Ref function) {
-    hn_run(o, &hn_inline_pass, function);
-    hn_run(o, &hn_localize_pass, function);
-    hn_run(o, &hn_promote_temporaries_pass, function);
+static void settle(Optimizer *o, Ref function) {
     for (unsigned round = 1; run_round(o, function); round++) {
         if (round == MAX_ROUNDS) {
             hn_run(o, &hn_tidy_pass, function);
             break;
         }
     }
+}
+
+static void optimize_function(Optimizer *o, Ref function) {
+    hn_run(o, &hn_inline_pass, function);
+    hn_run(o, &hn_localize_pass, function);
+    hn_run(o, &hn_promote_temporaries_pass, function);
+    settle(o, function);
+}
+
+// What needs the whole of an entry point, or would stand in the way of optimising an inlined copy.
+static void finish_function(Optimizer *o, Ref function) {
+    if (o->m->has_shared_memory && hn_run(o, &hn_drop_unread_stores_pass, function))
+        settle(o, function);
+    if (o->m->floats.withheld && hn_run(o, &hn_simplify_variant_pass, function))
+        settle(o, function);
+    if (hn_run(o, &hn_vectorize_pass, function))
+        hn_run(o, &hn_prune_pass, function);
+    hn_run(o, &hn_hoist_pass, function);
 }
 
 // What is lowered leaves dead code, which has to go at every level.
@@ -53,7 +70,8 @@ void hn_optimize(Optimizer *o) {
     Module *m = o->m;
     const hone_options *options = o->options;
     m->translation = (Translation){0};
-    m->floats.withheld |= options->flags & HONE_STRICT_FLOAT ? FLAG_PERMISSIONS : 0;
+    m->floats.is_strict |= (options->flags & HONE_STRICT_FLOAT) != 0;
+    m->floats.withheld |= m->floats.is_strict ? FLAG_PERMISSIONS : 0;
     m->trims_interface |= (options->flags & HONE_TRIM_INTERFACE) != 0;
     // A builder may have changed anything.
     for (uint32_t i = 0; !m->is_tidy && i < m->functions.count; i++)
@@ -69,6 +87,8 @@ void hn_optimize(Optimizer *o) {
         optimize_function(o, m->functions.items[i]);
     if (o->calls)
         hn_run_everywhere(o, &hn_drop_uncalled_pass);
+    for (uint32_t i = 0; i < m->functions.count; i++)
+        finish_function(o, m->functions.items[i]);
     for (uint32_t i = 0; options->rules && i < m->functions.count; i++) {
         hn_run(o, &hn_target_rules_pass, m->functions.items[i]);
         prune_anyway(o, m->functions.items[i]);

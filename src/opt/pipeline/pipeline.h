@@ -49,7 +49,7 @@ static inline bool has_requests(const hone_options *options) {
     return options->flags & REQUEST_FLAGS || options->next_stage;
 }
 
-extern const Pass hn_simplify_pass, hn_specialize_pass, hn_strip_pass;
+extern const Pass hn_simplify_pass, hn_simplify_variant_pass, hn_specialize_pass, hn_strip_pass;
 
 // frozen_checks.c. `has_frozen_length` is indexed by type.
 void hn_check_frozen_declarations(Module *m, const bool *has_frozen_length);

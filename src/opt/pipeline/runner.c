@@ -11,10 +11,11 @@ static const struct {
     char name[12];
     Option option;
 } option_names[] = {
-    {"inline", OPTION_INLINE},   {"localize", OPTION_LOCALIZE}, {"split", OPTION_SPLIT},
-    {"promote", OPTION_PROMOTE}, {"simplify", OPTION_SIMPLIFY}, {"rules", OPTION_RULES},
-    {"memory", OPTION_MEMORY},   {"flatten", OPTION_FLATTEN},   {"unroll", OPTION_UNROLL},
-    {"narrow", OPTION_NARROW},   {"prune", OPTION_PRUNE},
+    {"inline", OPTION_INLINE},       {"localize", OPTION_LOCALIZE}, {"split", OPTION_SPLIT},
+    {"promote", OPTION_PROMOTE},     {"simplify", OPTION_SIMPLIFY}, {"rules", OPTION_RULES},
+    {"memory", OPTION_MEMORY},       {"flatten", OPTION_FLATTEN},   {"unroll", OPTION_UNROLL},
+    {"narrow", OPTION_NARROW},       {"prune", OPTION_PRUNE},       {"hoist", OPTION_HOIST},
+    {"vectorize", OPTION_VECTORIZE},
 };
 
 static Option option_named(Module *m, const char *name, size_t length) {

@@ -139,6 +139,13 @@ static Ref simplify_value(Simplifier *s, Ref ref) {
     case SpvOpCopyObject: return only_source(inst);
     case SpvOpSelect: return simplify_select(s, inst);
     case SpvOpImage: return simplify_image(m, inst);
+    case SpvOpImageFetch:
+    case SpvOpImageSampleImplicitLod:
+    case SpvOpImageSampleExplicitLod:
+    case SpvOpImageGather:
+    case SpvOpImageDrefGather:
+    case SpvOpImageSparseGather:
+    case SpvOpImageSparseDrefGather: hn_mark_constant_offset(m, ir_at(m, ref)); return NO_REF;
     case SpvOpCompositeConstruct: {
         Ref simpler = hn_simplify_composite(m, ref);
         return simpler || !s->o->options->rules ? simpler : apply_rules(s, ref);
@@ -226,6 +233,15 @@ static void simplify_switch(Module *m, Ref head) {
         hn_ir_keep_only_arm(m, hn_arm_taken(m, head, const_bits(m, selector)));
 }
 
+// The condition of an if whose END only its first arm can reach; or NO_REF.
+static Ref condition_that_held(const Module *m, Ref end) {
+    Ref head = label_head(m, end);
+    return ir_op(m, head) == OP_IF && !is_exit_to(m, ir_prev(m, end), end) &&
+                   is_exit_to(m, arm_terminator(m, first_arm(m, head)), end)
+               ? condition_of(m, head)
+               : NO_REF;
+}
+
 static Ref visit_control(Simplifier *s, Ref ref) {
     Module *m = s->m;
     unsigned op = ir_op(m, ref);
@@ -234,7 +250,10 @@ static Ref visit_control(Simplifier *s, Ref ref) {
     else if (op == OP_SWITCH)
         simplify_switch(m, ref);
     hn_note_control(&s->memory, ref);
+    Ref survivor = op == OP_END ? condition_that_held(m, ref) : NO_REF;
     Ref next = hn_walk_control(&s->walk, ref);
+    if (survivor)
+        assume(s, survivor, true);
     // If the second arm is hoisted its scope stays open, and so its assumption goes on holding.
     if (op == OP_ARM && ir_op(m, label_head(m, ref)) == OP_IF)
         assume(s, condition_of(m, label_head(m, ref)), ir_prev(m, ref) == label_head(m, ref));

@@ -16,10 +16,6 @@ static inline bool type_is_array(const Module *m, Ref type) {
     return ir_op(m, type) == SpvOpTypeArray || ir_op(m, type) == SpvOpTypeRuntimeArray;
 }
 
-static inline bool type_is_aggregate(const Module *m, Ref type) {
-    return type_is_array(m, type) || ir_op(m, type) == SpvOpTypeStruct;
-}
-
 static inline Ref without_arrays(const Module *m, Ref type) {
     while (type_is_array(m, type))
         type = type_element(m, type);

@@ -82,6 +82,13 @@ static bool look_back(const Module *m, Part *part, Ref type) {
             return false;
         descend(part, inst->args[*part->path], 1);
         return true;
+    case SpvOpCompositeConstructReplicateEXT:
+    case SpvOpConstantCompositeReplicateEXT:
+    case SpvOpSpecConstantCompositeReplicateEXT:
+        if (!hn_may_use_member(m, part->whole, only_source(inst)))
+            return false;
+        descend(part, only_source(inst), 1);
+        return true;
     case SpvOpCompositeExtract:
         if (part->depth + inst->literal_count > MAX_PATH)
             return false;
@@ -91,7 +98,7 @@ static bool look_back(const Module *m, Part *part, Ref type) {
         part->whole = extract_composite(inst);
         return true;
     case SpvOpCopyLogical:
-        if (ir_op(m, type) == SpvOpTypeStruct || ir_op(m, type) == SpvOpTypeArray)
+        if (type_is_aggregate(m, type))
             return false;
         part->whole = only_source(inst);
         return true;
@@ -242,6 +249,21 @@ static Ref simplify_conversion(const Module *m, const Inst *inst) {
                                                                                    : NO_REF;
 }
 
+static Ref simplify_matrix_op(Module *m, Ref ref) {
+    Ref folded = hn_fold_matrix(m, ref);
+    if (folded)
+        return folded;
+    return ir_op(m, ref) == SpvOpTranspose ? simplify_conversion(m, ir_at(m, ref))
+                                           : hn_simplify_product(m, ref);
+}
+
+static Ref simplify_replicate(Module *m, const Inst *inst) {
+    Shape shape = type_shape(m, inst->type);
+    bool is_vector = shape.components > 1 && type_is_plain(m, inst->type) &&
+                     ir_type(m, only_source(inst)) == type_element(m, inst->type);
+    return is_vector ? hn_ir_splat(m, only_source(inst), shape.components) : NO_REF;
+}
+
 Ref hn_simplify_composite(Module *m, Ref ref) {
     const Inst *inst = ir_at(m, ref);
     switch (inst->op) {
@@ -255,9 +277,12 @@ Ref hn_simplify_composite(Module *m, Ref ref) {
     case SpvOpVectorInsertDynamic: return simplify_dynamic_lane(m, inst);
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesVector:
-    case SpvOpMatrixTimesMatrix: return hn_simplify_product(m, ref);
-    case SpvOpCopyLogical:
-    case SpvOpTranspose: return simplify_conversion(m, inst);
+    case SpvOpMatrixTimesMatrix:
+    case SpvOpMatrixTimesScalar:
+    case SpvOpOuterProduct:
+    case SpvOpTranspose: return simplify_matrix_op(m, ref);
+    case SpvOpCopyLogical: return simplify_conversion(m, inst);
+    case SpvOpCompositeConstructReplicateEXT: return simplify_replicate(m, inst);
     default: return NO_REF;
     }
 }

@@ -3,6 +3,7 @@
 //
 //     %t = Transpose %m
 //     %r = VectorTimesMatrix %v, %t     =>     %r = MatrixTimesVector %m, %v
+#include "opt/analysis/stand_in.h"
 #include "opt/values/values.h"
 
 enum { MAX_SIDE = 4 };
@@ -86,9 +87,7 @@ Ref hn_simplify_product(Module *m, Ref ref) {
     Ref left = transposed(m, left_source(inst));
     Ref right = transposed(m, right_source(inst));
     // The same products are summed, but a driver may sum them in another order.
-    bool may_reorder =
-        hn_default_permissions(m, ref) & ~m->floats.withheld & FLAG_REASSOC && !(inst->flags & FLAG_PRECISE);
-    if (!may_reorder)
+    if ((!left && !right) || !hn_may_rearrange(m, ref))
         return NO_REF;
     if (inst->op == SpvOpVectorTimesMatrix && right)
         return emit_product(m, SpvOpMatrixTimesVector, inst->type, right, left_source(inst), inst->flags);

@@ -6,7 +6,16 @@
 
 #include "opt/pass.h"
 
-extern const Pass hn_narrow_pass;
+extern const Pass hn_narrow_pass, hn_vectorize_pass;
+
+// Whether `vectorize` may find something in a construct.
+static inline bool has_parallel_parts(const Module *m, const Inst *construct) {
+    if (construct->arg_count < 2)
+        return false;
+    Ref second = construct->args[FIRST_MEMBER + 1];
+    return op_is_alu(ir_op(m, second)) && ir_op(m, first_member(construct)) == ir_op(m, second) &&
+           first_member(construct) != second && type_shape(m, construct->type).bits;
+}
 
 // casts.c
 Ref hn_simplify_bitcast(Module *m, Ref ref);
@@ -29,5 +38,10 @@ Ref hn_simplify_vector(Module *m, Ref ref);
 // matrices.c
 Ref hn_find_transpose(Module *m, Ref construct);
 Ref hn_simplify_product(Module *m, Ref ref);
+// constant_matrices.c: for a product or a transpose.
+Ref hn_fold_matrix(Module *m, Ref ref);
+
+// images.c: changes the instruction in place.
+void hn_mark_constant_offset(const Module *m, Inst *inst);
 
 #endif
