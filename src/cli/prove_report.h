@@ -9,7 +9,7 @@ typedef struct Report {
     bool as_json, verbose;
     bool shows_progress; // on standard error
     uint32_t rule_count, counts[VERDICT_COUNT];
-    bool failed; // a solver did, or the printing, or an opcode's property
+    bool failed; // a solver has failed, or printing has, or an opcode's property
 } Report;
 
 Listener hn_report_listener(Report *report);

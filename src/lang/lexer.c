@@ -1,3 +1,4 @@
+// Cuts text into tokens, expands `for` loops, and suggests a name for a misspelt one. See lang/lexer.h.
 #include "lang/lexer.h"
 
 #include <stdarg.h>

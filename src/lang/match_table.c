@@ -11,7 +11,7 @@ typedef struct Flattener {
     MatchArrays *out;
     const Rule *rule;
     MatchRule flat;
-    // The first term of the pattern that has each.
+    // For each variable and each width class, the first term of the pattern that has it.
     uint8_t of_variable[MAX_RULE_VARIABLES], of_class[MAX_WIDTH_CLASSES];
 } Flattener;
 

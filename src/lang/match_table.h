@@ -61,13 +61,13 @@ typedef struct MatchTerm {
     unsigned width_from : 8; // if there are several, the term of the pattern that settles it
     unsigned components : 8; // 0: as many as the root
     uint16_t index;
-    // In a pattern, MAX_SOURCES times its parent plus which operand it is. In a step, where its own start
-    // among the rule's operands.
+    // In a pattern: MAX_SOURCES times its parent's index, plus which operand of that it is. In a step: the
+    // index, in the rule's `operands`, of its first operand.
     uint16_t link;
 } MatchTerm;
 
 typedef struct MatchRule {
-    uint32_t terms, operands; // where its own start: the pattern, and then the steps
+    uint32_t terms, operands; // offsets in the table's arrays; its pattern comes before its steps
     uint32_t file, text;      // in `strings`
     uint32_t line;
     uint16_t pattern_count, step_count;

@@ -1,3 +1,4 @@
+// Adding a node to a meaning, and dropping the unused ones. See lang/node_graph.h.
 #include "lang/node_graph.h"
 
 #include "lang/primitives.h"

@@ -1,3 +1,4 @@
+// Reading integers and floats without the locale. See lang/number.h.
 #include "lang/number.h"
 
 #include <stdio.h>

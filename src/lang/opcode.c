@@ -1,3 +1,4 @@
+// Looking opcodes up in their table. See lang/opcode.h.
 #include "lang/opcode.h"
 
 #include <stdlib.h>

@@ -103,7 +103,7 @@ static unsigned widths_holding_integer(const Syntax *literal) {
     return widths & ANY_WIDTH;
 }
 
-// Those at which it rounds neither to infinity nor to zero.
+// The float widths at which the value rounds neither to infinity nor to zero.
 static unsigned widths_holding_float(double value) {
     double size = fabs(value);
     if (size == 0 || !isfinite(size))

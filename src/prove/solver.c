@@ -1,3 +1,4 @@
+// Runs a solver on one query, and reads its answer. See prove/solver.h.
 #include "prove/solver.h"
 
 #include <stdlib.h>

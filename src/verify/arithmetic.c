@@ -136,7 +136,7 @@ static bool is_exact(unsigned alu) {
     }
 }
 
-// Three probes say nothing of a function that repeats between them.
+// The error is found by probing three points, which says nothing of a function that repeats between them.
 static double period_of(const Call *call) {
     switch (call->operation.alu) {
     case ALU_FSIN:

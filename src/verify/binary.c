@@ -1,3 +1,4 @@
+// Checks a module's encoding, and indexes its ids and decorations. See verify/binary.h.
 #include "verify/binary.h"
 
 enum { HEADER_WORDS = 5, MEMBER_NAME = -1 };
@@ -173,7 +174,8 @@ static void find_workgroup_widths(Binary *binary) {
     }
 }
 
-// One that starts with a type and then a new id is taken to have a result.
+// For an instruction that the grammar lacks. If it starts with a type and then a new id, it is taken to have
+// a result.
 static void adopt_unknown(Binary *binary, uint32_t *instruction, uint32_t length) {
     VECTOR_PUSH(binary->arena, binary->unknowns, (Unknown){instruction, *instruction & SpvOpCodeMask});
     Instruction type = length > 2 ? mention(binary, instruction[1])->instruction : NULL;

@@ -90,7 +90,7 @@ const char *hn_member_name(const Binary *binary, uint32_t id, uint32_t member);
 // The text of an OpString or an OpExtInstImport, and "" for any other id.
 const char *hn_string_of(const Binary *binary, uint32_t id);
 
-// If so, what is guessed of them is guessed of both alike.
+// Whether two modules have the same unknown instructions, so that a wrong guess about one affects both alike.
 bool hn_have_same_unknowns(const Binary *a, const Binary *b);
 
 Parts hn_parts(Instruction instruction);

@@ -80,8 +80,8 @@ static inline uint64_t scramble(uint64_t state, uint64_t value) {
     return mixed ^ mixed >> 32;
 }
 
-// The origin of a result. Where both operands have one, their bits toss for it. The input that was read later
-// wins more often, since the first are specialisation constants.
+// The origin of a result. Where both operands have one, a hash of their bits picks between them. The input
+// that was read later wins more often, since the first to be read are specialisation constants.
 static inline uint8_t either_origin(Cell a, Cell b) {
     uint8_t first = MIN(a.origin, b.origin);
     return first && (a.bits + 3 * b.bits + first) * UINT64_C(0x9E3779B97F4A7C15) >> 62 == 0

@@ -194,7 +194,7 @@ static bool is_simple_integer_step(Step *step, const OpInfo *info) {
     return true;
 }
 
-// A fault in one of these shows only if neither operand is zero, so coverage counts that.
+// A wrong sum or product often shows only if neither operand is zero, so that case is a feature for coverage.
 static bool hides_behind_zero(unsigned alu) {
     return alu == ALU_IADD || alu == ALU_ISUB || alu == ALU_IMUL || alu == ALU_FADD || alu == ALU_FSUB ||
            alu == ALU_FMUL;

@@ -1,9 +1,11 @@
+// How each made-up value is drawn, in each style. See verify/inputs.h.
 #include "verify/inputs.h"
 
 #include "verify/program.h"
 
 Inputs hn_fresh_inputs(uint64_t seed, uint32_t serial, const Choices *dictionary) {
-    // The lengths have no common factor, so all the combinations come round.
+    // Each trial takes the next entry of each table. Their lengths have no common factor, so all the
+    // combinations come round.
     static const uint8_t integer_bits[] = {3, 1, 6, 2, 8, 4, 11, 3, 9, 13, 5};
     static const uint8_t oddities[] = {0, 0, 4, 0, 16};
     uint64_t random = scramble(seed, serial);

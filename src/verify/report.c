@@ -1,3 +1,4 @@
+// Describing inputs, places and what was observed. See verify/report.h.
 #include "verify/report.h"
 
 #include <stdlib.h>

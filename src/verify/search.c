@@ -1,3 +1,4 @@
+// Keeping the inputs that reach furthest, and changing them to reach more. verify/search.h gives the idea.
 #include "verify/search.h"
 
 #include <math.h>
@@ -157,7 +158,7 @@ static void repair(Search *search, const Seed *seed, Inputs *inputs) {
         change_input(search, inputs, blamed);
 }
 
-// Seeds take turns, with the dear ones going less often.
+// Seeds take turns, and those that cost many steps go less often.
 static Seed *pick_seed(Search *search) {
     Seed *best = NULL;
     double least = INFINITY;

@@ -1,3 +1,4 @@
+// Indexing and decoding a module on demand, and catching what goes wrong. See verify/subject.h.
 #include "verify/subject.h"
 
 #include "opt/pipeline/spec_text.h"

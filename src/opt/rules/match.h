@@ -21,7 +21,7 @@ typedef struct Matcher {
     Module *m;
     Purpose purpose;
     const MatchTable *table;
-    const hone_options *user_say; // NULL unless they disable rules or ask to hear of changes
+    const hone_options *user_say; // the options, if they disable rules or have on_change; else NULL
 
     // A required lowering that matched, and the float modes that stopped it. The caller clears it.
     const MatchRule *stopped;
