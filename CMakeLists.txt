@@ -34,7 +34,7 @@ endfunction()
 
 include(cmake/Generate.cmake)
 
-hone_sources(library_sources base lang ir opt spirv api)
+hone_sources(library_sources base lang ir opt spirv api backend)
 hone_keep_small(${library_sources} ${generated_sources})
 add_library(hone_static STATIC ${library_sources} ${generated_sources})
 set_target_properties(hone_static PROPERTIES EXPORT_NAME hone)

@@ -49,7 +49,7 @@ function(hone_keep_small)
     return()
   endif()
   set(rarely_run "/(lang/(op|rule|match_|lexer)|ir/print|api/(builder/|rules))[^/]*$"
-                 "/opt/(requests|hlsl)/" "/(requests|spirv_opt_flags|canonical_ids)\\.c$"
+                 "/opt/(requests|hlsl)/" "/src/backend/" "/(requests|spirv_opt_flags|canonical_ids)\\.c$"
                  "/(sniff|write_trim|scalarize|widen_booleans)\\.c$")
   list(JOIN rarely_run "|" rarely_run)
   foreach(source ${ARGN})

@@ -1,5 +1,6 @@
 """Every opcode, at every width, is built, written as SPIR-V and run on inputs from a buffer. The results must
-be the folder's, but for what Vulkan lets a driver do otherwise: see `is_compared` and `allowed_error`."""
+be the folder's, but for what Vulkan lets a driver do otherwise: see `is_compared` and `allowed_error`. The
+same modules are also lowered by the example back end, and run on its simulator."""
 import json
 import math
 import os
@@ -9,12 +10,14 @@ import unittest
 
 import support
 import lavapipe
+import toy_gpu
 from hone_library import FLOAT, FRAGMENT, IN_DOMAIN, PRECISE, UINT, WORKGROUP_ID, Shader
 
 # Without AVX-512, Debian's lavapipe rounds eight doubles at a time wrongly: RoundEven(1.5) is 1.
 os.environ["LP_NATIVE_VECTOR_WIDTH"] = "128"
 
 CASES = 48
+SIMULATED_CASES = 6
 FLOAT_CODES = {16: "e", 32: "f", 64: "d"}
 FRACTION_BITS = {16: 10, 32: 23, 64: 52}
 LEAST_NORMAL = {16: 2.0 ** -14, 32: 2.0 ** -126, 64: 2.0 ** -1022}
@@ -190,12 +193,12 @@ class OpcodesOnLavapipe(support.FolderTest):
                           lambda value: shader.store(next(outputs), value))
         return shader.finish()
 
-    def run_variants(self, variants, module):
+    def run_variants(self, variants, run):
         rows = [row for variant in variants
                 for row in zip(*[[word for source in case for word in source] for case in variant.cases])]
         lengths = [variant.shape(variant.op["result"])[2] for variant in variants]
         inputs = b"".join(struct.pack(f"={CASES}Q", *row) for row in rows)
-        outputs = lavapipe.run_buffers(module, [inputs, bytes(8 * CASES * sum(lengths))], groups=CASES)[1]
+        outputs = run([inputs, bytes(8 * CASES * sum(lengths))])[1]
         columns = struct.iter_unpack(f"={CASES}Q", outputs)
         return [list(zip(*[next(columns) for _ in range(length)])) for length in lengths]
 
@@ -203,11 +206,18 @@ class OpcodesOnLavapipe(support.FolderTest):
         modules = self.build(variants)
         for module in modules:
             support.validate(module, "vulkan1.1")
-        for variant, results in zip(variants, self.run_variants(variants, modules[choice])):
+        self.compare(variants, wanted, "the driver", CASES,
+                     lambda buffers: lavapipe.run_buffers(modules[choice], buffers, groups=CASES))
+        assembly = toy_gpu.compile_module(modules[choice])
+        self.compare(variants, wanted, "the simulator", SIMULATED_CASES,
+                     lambda buffers: toy_gpu.dispatch(assembly, buffers, SIMULATED_CASES))
+
+    def compare(self, variants, wanted, device, count, run):
+        for variant, results in zip(variants, self.run_variants(variants, run)):
             op, bits = variant.op, variant.shape(variant.op["result"])[1]
-            for case, got, folded in zip(variant.cases, results, wanted[variant]):
+            for case, got, folded in zip(variant.cases[:count], results, wanted[variant]):
                 if not all(agrees(op, a, b, bits) for a, b in zip(got, folded, strict=True)):
-                    self.fail(f"{variant.question(case)}in_domain={variant.in_domain}: the driver gave "
+                    self.fail(f"{variant.question(case)}in_domain={variant.in_domain}: {device} gave "
                               f"{[hex(word) for word in got]}, the folder {[hex(word) for word in folded]}")
 
     @unittest.skipIf(support.SANITIZED, "Python cannot load a sanitized library")

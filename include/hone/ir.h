@@ -41,7 +41,8 @@ typedef enum hone_kind {
     HONE_KIND_ARM = 9,
     HONE_KIND_END = 10,
     HONE_KIND_PHI = 11,
-    HONE_KIND_EXIT = 12
+    HONE_KIND_EXIT = 12,
+    HONE_KIND_INTRINSIC = 13 // only what <hone/backend.h> makes
 } hone_kind;
 
 typedef enum hone_base { HONE_BOOL = 0, HONE_INT = 1, HONE_UINT = 2, HONE_FLOAT = 3 } hone_base;
@@ -80,8 +81,8 @@ HONE_API hone_value hone_next(const hone_module *module, hone_value inst);
 
 HONE_API hone_kind hone_kind_of(const hone_module *module, hone_value inst);
 
-// SPIR-V's number for the instruction, an ALU opcode's number, or 0 for control flow. An ALU opcode's may
-// change between releases, so find it by name.
+// SPIR-V's number for the instruction, an ALU opcode's or an intrinsic's number, or 0 for control flow. An
+// ALU opcode's may change between releases, so find it by name.
 HONE_API uint32_t hone_opcode(const hone_module *module, hone_value inst);
 // 0 for an unknown name, which would match control flow: hone_op_find of <hone/ops.h> gives an error instead.
 HONE_API uint32_t hone_find_opcode(const hone_module *module, const char *name);
@@ -91,8 +92,8 @@ HONE_API const char *hone_opcode_name(const hone_module *module, hone_value inst
 // 0 past the last. An integer operand of an ALU instruction may have either sign.
 HONE_API hone_value hone_operand(const hone_module *module, hone_value inst, size_t index);
 
-// A SPIR-V instruction's literal words. A switch's ARM has whether it is the default, and then each of its
-// cases as a low and a high word.
+// A SPIR-V instruction's or an intrinsic's literal words. A switch's ARM has whether it is the default, and
+// then each of its cases as a low and a high word.
 HONE_API const uint32_t *hone_literals(const hone_module *module, hone_value inst, size_t *count);
 
 // The label that an EXIT jumps to, the END of a head, or the head of a label.

@@ -73,11 +73,15 @@ hone_kind hone_kind_of(const hone_module *module, hone_value inst) {
         return own_ops[op - OP_FIRST_OWN].kind;
     if (op == SpvOpFunction)
         return HONE_KIND_FUNCTION;
+    if (op == OP_INTRINSIC)
+        return HONE_KIND_INTRINSIC;
     return hn_const_lanes(module, inst, lanes) ? HONE_KIND_CONSTANT : HONE_KIND_SPIRV;
 }
 
 uint32_t hone_opcode(const hone_module *module, hone_value inst) {
     unsigned op = look_at(module, inst)->op;
+    if (op == OP_INTRINSIC)
+        return intrinsic_number(ir_at(module, inst));
     return op_is_debug(op) ? SpvOpExtInst : op_is_control(op) ? 0 : op;
 }
 
@@ -92,6 +96,8 @@ const char *hone_opcode_name(const hone_module *module, hone_value inst) {
         return ir_op_info(module, op)->name;
     if (op_is_control(op))
         return own_ops[op - OP_FIRST_OWN].name;
+    if (op == OP_INTRINSIC)
+        return intrinsic_name(ir_at(module, inst));
     return op == SpvOpNop ? NULL : grammar_name(core_grammar(hone_opcode(module, inst))->name);
 }
 
@@ -104,6 +110,8 @@ const uint32_t *hone_literals(const hone_module *module, hone_value inst, size_t
     const Inst *found = look_at(module, inst);
     bool is_own = op_is_control(found->op) || found->op == SpvOpFunction;
     unsigned hidden = found->op == OP_ARM ? ARM_IS_DEFAULT : is_own ? found->literal_count : 0U;
+    if (found->op == OP_INTRINSIC)
+        hidden = intrinsic_own_start(found);
     if (count)
         *count = found->literal_count - hidden;
     return found->literal_count > hidden ? inst_literals(found) + hidden : NULL;

@@ -28,6 +28,7 @@ void generate_op_text(Generator *g);
 void generate_builder_header(Generator *g);
 void generate_builder_functions(Generator *g);
 void generate_rule_tables(Generator *g);
+void generate_back_end_tables(Generator *g);
 void generate_rule_text(Generator *g);
 void generate_target_text(Generator *g);
 void generate_spirv_header(Generator *g);

@@ -12,6 +12,7 @@ static const struct Subcommand {
     {"op_folders", generate_op_folders},
     {"op_text", generate_op_text},
     {"rule_tables", generate_rule_tables},
+    {"back_end_tables", generate_back_end_tables},
     {"rule_text", generate_rule_text},
     {"target_text", generate_target_text},
     {"spirv_header", generate_spirv_header},

@@ -53,7 +53,7 @@ static void put_table(Generator *g, const RuleSet *set, const char *pass) {
     text_puts(&g->out, "};\n");
 }
 
-void generate_rule_tables(Generator *g) {
+static RuleSet read_rules(Generator *g) {
     RuleSet set = {.arena = g->arena, .ops = &g->ops.table};
     for (int i = 0; i < g->input_count; i++) {
         size_t size;
@@ -63,8 +63,23 @@ void generate_rule_tables(Generator *g) {
     if (set.warnings.count)
         hn_fail(g->arena->failure, HONE_ERROR_INVALID, "%s", set.warnings.items[0]);
     text_puts(&g->out, "#include \"lang/match_table.h\"\n");
+    return set;
+}
+
+void generate_rule_tables(Generator *g) {
+    RuleSet set = read_rules(g);
     put_table(g, &set, "simplify");
     put_table(g, &set, "spirv");
+}
+
+// These are in a file of their own, which only a back end links. Nothing traces them, so they need no text.
+void generate_back_end_tables(Generator *g) {
+    RuleSet set = read_rules(g);
+    for (uint32_t i = 0; i < set.rules.count; i++)
+        set.rules.items[i].text = "";
+    put_table(g, &set, "basic");
+    put_table(g, &set, "division");
+    put_table(g, &set, "int64");
 }
 
 static void put_files(Generator *g, const char *name) {

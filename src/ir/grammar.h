@@ -4,6 +4,7 @@
 #define HONE_IR_GRAMMAR_H
 
 #include "generated/alu_ops.h"
+#include "ir/intrinsic.h"
 #include "ir/ir.h"
 
 typedef enum Effect {
@@ -159,8 +160,9 @@ static inline Effect inst_effect(const Module *m, const Inst *inst) {
         return hn_ext_inst_effect(m, inst);
     if (inst->flags & FLAG_VOLATILE && inst->op != SpvOpLoad)
         return EFFECT_ANY;
-    return inst->op < hn_core_grammar_count ? (Effect)hn_grammars[hn_core_grammar[inst->op]].effect
-                                            : EFFECT_ANY;
+    if (inst->op < hn_core_grammar_count)
+        return (Effect)hn_grammars[hn_core_grammar[inst->op]].effect;
+    return inst->op == OP_INTRINSIC ? (Effect)intrinsic_effect(inst) : EFFECT_ANY;
 }
 
 // A function has the type that it returns, so the type checks would take it for a value. Only these may name

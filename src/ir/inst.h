@@ -16,7 +16,8 @@ typedef uint32_t Ref;
 enum { NO_REF = 0 };
 
 enum {
-    OP_FIRST_OWN = 0xBF00, // far above SPIR-V's opcodes
+    OP_INTRINSIC = 0xBEFF, // see ir/intrinsic.h; passes carry it as they do an instruction of SPIR-V's
+    OP_FIRST_OWN,          // far above SPIR-V's opcodes
     OP_IF = OP_FIRST_OWN,
     OP_SWITCH,
     OP_LOOP,

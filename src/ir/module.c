@@ -99,6 +99,8 @@ void hn_module_check_usable(Failure *failure, const Module *m, bool may_have_bui
         hn_fail(failure, HONE_ERROR_USAGE, "the module has a builder; call hone_builder_finish first");
     if (m->is_spoilt)
         hn_fail(failure, HONE_ERROR_USAGE, "an earlier error has left the module fit only to be freed");
+    if (m->has_left_ssa && !may_have_builder)
+        hn_fail(failure, HONE_ERROR_USAGE, "the module has left SSA, so it can only be walked and printed");
 }
 
 void hn_ir_reserve(Module *m, size_t extra_insts) {

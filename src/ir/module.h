@@ -109,6 +109,12 @@ struct hone_module {
 
     Twin twin;
 
+    // What lowering for a back end leaves.
+    uint32_t lowerings;  // the HONE_LOWER_ flags so far
+    bool has_intrinsics; // or once had
+    bool has_left_ssa;
+    uint32_t scratch_bytes, workgroup_bytes;
+
     uint32_t map_stamp; // the last that a RefMap was given
     NoteBlock note_blocks[MAX_NOTE_BLOCKS];
 };

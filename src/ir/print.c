@@ -216,6 +216,27 @@ static void print_control(Printer *p, Ref ref) {
     }
 }
 
+static void print_result(Printer *p, Ref ref) {
+    Ref type = ir_type(p->m, ref);
+    print_name(p, ref);
+    text_puts(p->out, type ? ": " : "");
+    if (type)
+        print_ref(p, type, 0);
+    text_puts(p->out, " = ");
+}
+
+static void print_intrinsic(Printer *p, Ref ref) {
+    const Inst *inst = ir_at(p->m, ref);
+    if (inst->type)
+        print_result(p, ref);
+    print_escaped(p, intrinsic_name(inst));
+    text_puts(p->out, inst->arg_count ? " " : "");
+    print_list(p, inst->args, inst->arg_count, 0);
+    for (unsigned i = intrinsic_own_start(inst); i < inst->literal_count; i++)
+        hn_text_printf(p->out, inst_literals(inst)[i] == UINT32_MAX ? " -" : " %u", inst_literals(inst)[i]);
+    print_marks(p, ref);
+}
+
 void hn_print_inst(Printer *p, Ref ref) {
     const Module *m = p->m;
     const Inst *inst = ir_at(m, ref);
@@ -227,15 +248,14 @@ void hn_print_inst(Printer *p, Ref ref) {
         text_puts(p->out, "latch");
         return;
     }
+    if (inst->op == OP_INTRINSIC) {
+        print_intrinsic(p, ref);
+        return;
+    }
     const Grammar *grammar =
         op_is_alu(inst->op) ? NULL : core_grammar(op_is_debug(inst->op) ? SpvOpExtInst : inst->op);
-    if (!grammar || grammar->has_result) {
-        print_name(p, ref);
-        text_puts(p->out, inst->type ? ": " : "");
-        if (inst->type)
-            print_ref(p, inst->type, 0);
-        text_puts(p->out, " = ");
-    }
+    if (!grammar || grammar->has_result)
+        print_result(p, ref);
     bool is_glsl = inst->op == SpvOpExtInst && ir_import_kind(m, ext_inst_set(inst)) == IMPORT_GLSL;
     text_puts(p->out, !grammar  ? ir_op_info(m, inst->op)->name
                       : is_glsl ? grammar_name(glsl_grammar(ext_inst_number(inst))->name)

@@ -146,8 +146,9 @@ static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table, uin
 }
 
 static MatchTable table_of(Suite *s, const Rule *first) {
-    if (!first->from_target)
-        return strcmp(first->pass, "spirv") == 0 ? hn_spirv_table : hn_simplify_table;
+    bool is_spirv = strcmp(first->pass, "spirv") == 0;
+    if (!first->from_target && (is_spirv || strcmp(first->pass, "simplify") == 0))
+        return is_spirv ? hn_spirv_table : hn_simplify_table;
     RuleList rules = {0};
     for (const Rule *rule = first; rule <= &VECTOR_LAST(s->set.rules) && rule->pass == first->pass; rule++)
         VECTOR_PUSH(&s->arena, rules, rule);

@@ -20,7 +20,7 @@ void hn_misuse(hone_builder *b, const char *format, ...) {
 static void take_module(hone_builder *b, Module *m) {
     if (setjmp(b->failure.unwind))
         return;
-    hn_module_check_usable(&b->failure, m, true);
+    hn_module_check_usable(&b->failure, m, !m->has_left_ssa);
     b->m = m;
     m->builder_count++;
     m->is_tidy = false;
@@ -129,7 +129,7 @@ Ref hn_builder_function(hone_builder *b) {
     return b->function;
 }
 
-static Ref checked_place(hone_builder *b, Ref inst) {
+Ref hn_checked_place(hone_builder *b, Ref inst) {
     const Module *m = b->m;
     if (!is_instruction(m, inst) || ir_has(m, inst, FLAG_GLOBAL) || ir_op(m, inst) == OP_REPLACED ||
         ir_next(m, ir_prev(m, inst)) != inst)
@@ -141,7 +141,7 @@ static Ref checked_arm(hone_builder *b, Ref arm) {
     const Module *m = b->m;
     if (is_instruction(m, arm) && ir_op(m, arm) == SpvOpFunction)
         return ir_next(m, arm);
-    if (ir_op(m, checked_place(b, arm)) == OP_ARM)
+    if (ir_op(m, hn_checked_place(b, arm)) == OP_ARM)
         return arm;
     if (!op_is_head(ir_op(m, arm)))
         hn_misuse(b, "%s %u is not an arm or a head", hone_opcode_name(m, arm), (unsigned)arm);
@@ -161,13 +161,13 @@ static void move_cursor(hone_builder *b, Ref position) {
 
 void hone_cursor_before(hone_builder *b, hone_value inst) {
     BUILD_CALL(b, );
-    move_cursor(b, checked_place(b, inst));
+    move_cursor(b, hn_checked_place(b, inst));
 }
 
 void hone_cursor_after(hone_builder *b, hone_value inst) {
     BUILD_CALL(b, );
     const Module *m = b->m;
-    move_cursor(b, ir_next(m, op_is_head(ir_op(m, checked_place(b, inst))) ? head_end(m, inst) : inst));
+    move_cursor(b, ir_next(m, op_is_head(ir_op(m, hn_checked_place(b, inst))) ? head_end(m, inst) : inst));
 }
 
 void hone_cursor_at_start(hone_builder *b, hone_value arm) {
@@ -181,7 +181,7 @@ void hone_cursor_at_end(hone_builder *b, hone_value arm) {
 }
 
 static Ref checked_code(hone_builder *b, Ref ref, const char *verb) {
-    const Inst *inst = ir_at(b->m, checked_place(b, ref));
+    const Inst *inst = ir_at(b->m, hn_checked_place(b, ref));
     if (op_is_control(inst->op) || inst->op == SpvOpVariable || inst_is_terminator(b->m, inst))
         hn_misuse(b, "%s cannot be %s", hone_opcode_name(b->m, ref), verb);
     return ref;
@@ -199,6 +199,10 @@ void hone_move(hone_builder *b, hone_value inst) {
 void hone_replace(hone_builder *b, hone_value inst, hone_value value) {
     BUILD_CALL(b, );
     Module *m = b->m;
+    if (ir_op(m, hn_checked_place(b, inst)) == OP_PHI) {
+        hn_builder_replace_phi(b, inst, value);
+        return;
+    }
     const Inst *old = ir_at(m, checked_code(b, inst, "replaced"));
     Ref replacement = NO_REF;
     if (value || (old->type && ir_op(m, old->type) != SpvOpTypeVoid)) {
@@ -212,4 +216,5 @@ void hone_replace(hone_builder *b, hone_value inst, hone_value value) {
     if (b->cursor == inst)
         b->cursor = ir_next(m, inst);
     hn_ir_replace(m, inst, replacement);
+    builder_note_edit(b, inst);
 }

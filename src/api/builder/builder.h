@@ -41,6 +41,8 @@ typedef struct UncheckedVariable {
     const char *call; // that made or changed it
 } UncheckedVariable;
 
+typedef struct UseIndex UseIndex; // see backend/own_passes.c
+
 struct hone_builder {
     Module *m;
     Failure failure; // its status sticks
@@ -57,6 +59,8 @@ struct hone_builder {
     VECTOR(LayoutWish) wishes;
     VECTOR(UncheckedVariable) unchecked_variables;
     Words unreturned; // the last terminators of functions that have yet to return a value there
+    UseIndex *uses;   // NULL until a pass asks for some
+    Words edited;     // since then: the instructions that were replaced, or whose operands changed
     bool has_calls;
     bool has_memory_model; // Vulkan's, which only a module that was read can have
 
@@ -91,6 +95,14 @@ static inline Module *builder_emitter(hone_builder *b) {
     ir_set_cursor(b->m, b->cursor);
     return b->m;
 }
+
+static inline void builder_note_edit(hone_builder *b, Ref inst) {
+    if (b->uses)
+        VECTOR_PUSH(&b->arena, b->edited, inst);
+}
+
+// Fails unless it is an instruction in a function.
+Ref hn_checked_place(hone_builder *b, Ref inst);
 
 // These check an argument, which `what` names, and return it as it stands after any replacement.
 Ref hn_checked_value(hone_builder *b, Ref value, const char *what);
@@ -273,5 +285,6 @@ void hn_builder_allow_derivative(hone_builder *b, unsigned alu_index);
 // Checks that the cursor is at the end of an arm; the terminator that is emitted next replaces that arm's.
 void hn_builder_start_jump(hone_builder *b);
 void hn_builder_end_jump(hone_builder *b);
+void hn_builder_replace_phi(hone_builder *b, Ref phi, Ref value);
 
 #endif

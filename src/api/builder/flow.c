@@ -145,6 +145,33 @@ static void give_to_phi(hone_builder *b, Ref arm, Ref value, Ref type, const cha
     Ref checked = hn_checked_as(b, value, type, what);
     unsigned count = ir_at(m, exit)->arg_count;
     hn_ir_resize_args(m, exit, count + 1)[count] = checked;
+    builder_note_edit(b, exit);
+}
+
+// Each edge to the phi's label loses its operand for it.
+void hn_builder_replace_phi(hone_builder *b, Ref phi, Ref value) {
+    Module *m = b->m;
+    Ref label = ir_prev(m, phi);
+    unsigned position = 0;
+    for (; !op_is_label(ir_op(m, label)); label = ir_prev(m, label))
+        position++;
+    Ref head = label_head(m, label);
+    if (ir_op(m, head) == SpvOpFunction)
+        hn_misuse(b, "a function's parameter or result cannot be replaced");
+    if (hn_checked_value(b, value, "the value") == phi)
+        hn_misuse(b, "an instruction cannot replace itself");
+    ir_set_cursor(m, after_phis(m, label));
+    hn_ir_replace(m, phi, hn_checked_as(b, value, ir_type(m, phi), "the value"));
+    builder_note_edit(b, phi);
+    for (Ref edge = head; edge != head_end(m, head); edge = ir_next(m, edge)) {
+        if (edge != label && !is_exit_to(m, edge, label))
+            continue;
+        Inst *inst = ir_at(m, edge);
+        memmove(inst->args + position, inst->args + position + 1,
+                (inst->arg_count - position - 1) * sizeof(Ref));
+        hn_ir_resize_args(m, edge, inst->arg_count - 1U);
+        builder_note_edit(b, edge);
+    }
 }
 
 static Ref build_phi(hone_builder *b, Ref head, Ref if_true, Ref if_false) {
@@ -172,6 +199,7 @@ void hn_builder_start_jump(hone_builder *b) {
 
 void hn_builder_end_jump(hone_builder *b) {
     hn_ir_replace(b->m, b->cursor, NO_REF);
+    builder_note_edit(b, b->cursor);
     b->cursor = NO_REF;
 }
 

@@ -129,7 +129,17 @@ static void legalize_function(Optimizer *o, Ref function) {
     hn_run(o, &hn_legalize_operands_pass, function);
 }
 
+static void refuse_intrinsics(const Module *m) {
+    for (uint32_t i = 0; i < m->functions.count; i++)
+        FOR_EACH_INST (m, ref, m->functions.items[i])
+            if (ir_op(m, ref) == OP_INTRINSIC)
+                hn_fail(m->arena.failure, HONE_ERROR_USAGE, "the intrinsic '%s' cannot be written as SPIR-V",
+                        intrinsic_name(ir_at(m, ref)));
+}
+
 void hn_legalize(Optimizer *o) {
+    if (o->m->has_intrinsics)
+        refuse_intrinsics(o->m);
     o->disabled = EVERY_OPTION;
     o->has_long_vectors = hn_has_long_vectors(o->m);
     for (uint32_t i = 0; i < o->m->functions.count; i++)
