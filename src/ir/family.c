@@ -1,6 +1,11 @@
 // The table that gives each opcode's family. See ir/family.h.
 #include "ir/family.h"
 
+const uint8_t hn_opcode_pages[(UINT16_MAX + 1) / OPCODES_PER_PAGE] = {
+    [0] = PAGE_OF_CORE,
+    [OP_FIRST_OWN / OPCODES_PER_PAGE] = PAGE_OF_OWN,
+};
+
 const uint8_t hn_families[OPCODE_PAGES][OPCODES_PER_PAGE] = {
     [PAGE_OF_CORE] =
         {

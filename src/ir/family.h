@@ -33,12 +33,11 @@ typedef enum Family {
 
 // Opcodes come in pages, of which only SPIR-V's first and hone's own have families other than ALU.
 enum { PAGE_OF_OTHERS, PAGE_OF_CORE, PAGE_OF_OWN, OPCODE_PAGES, OPCODES_PER_PAGE = 256 };
+extern const uint8_t hn_opcode_pages[(UINT16_MAX + 1) / OPCODES_PER_PAGE];
 extern const uint8_t hn_families[OPCODE_PAGES][OPCODES_PER_PAGE];
 
 static inline Family op_family(unsigned op) {
-    unsigned page =
-        (op < OPCODES_PER_PAGE) * PAGE_OF_CORE + (op - OP_FIRST_OWN < OPCODES_PER_PAGE) * PAGE_OF_OWN;
-    return (Family)(hn_families[page][op % OPCODES_PER_PAGE] + op_is_alu(op) * FAMILY_ALU);
+    return (Family)(hn_families[hn_opcode_pages[op / OPCODES_PER_PAGE]][op % OPCODES_PER_PAGE] + op_is_alu(op) * FAMILY_ALU);
 }
 
 static inline bool op_is_among(unsigned op, uint32_t families) {

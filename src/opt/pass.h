@@ -56,7 +56,7 @@ typedef struct Optimizer {
     const hone_options *options;
     unsigned disabled;        // Options
     CallGraph *calls;         // NULL if there is only one function
-    const Original *original; // if not NULL, the code is still there, for `specialize` to copy
+    Original *original; // if not NULL, the code is still there, for `specialize` to copy
     bool asks_user;           // through on_change, before each pass that could be left out
     bool has_long_vectors;    // set for legalising
     size_t growth;            // how many instructions inlining and unrolling may still add

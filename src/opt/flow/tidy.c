@@ -202,6 +202,16 @@ static void start_arm(Walk *walk, Ref arm) {
     open_scope(m, &walk->scopes);
 }
 
+// If the second arm surely leaves, the first one's code is hoisted before it is visited, so that its values stay in scope.
+static void start_if(Module *m, Ref head) {
+    Ref end = head_end(m, head);
+    Ref last = arm_terminator(m, first_arm(m, head));
+    if (is_exit_to(m, ir_prev(m, end), end) || !is_exit_to(m, last, end))
+        return;
+    hn_ir_replace_phis(m, end, last);
+    hoist_code(m, first_arm(m, head), end);
+}
+
 Ref hn_walk_control(Walk *walk, Ref ref) {
     Module *m = walk->m;
     switch (ir_op(m, ref)) {
@@ -214,7 +224,8 @@ Ref hn_walk_control(Walk *walk, Ref ref) {
             walk->time.of[ref] = walk->scopes.is_open.count;
         }
         return ir_next(m, ref);
-    case OP_LOOP: start_loop(walk, ref); break;
+    case OP_IF: start_if(m, ref); break;
+case OP_LOOP: start_loop(walk, ref); break;
     case OP_SWITCH:
         if (arm_next(m, first_arm(m, ref)) == head_end(m, ref))
             hn_ir_keep_only_arm(m, ir_next(m, ref));

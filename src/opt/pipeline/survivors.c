@@ -1,45 +1,11 @@
 #include "opt/pipeline/survivors.h"
 
-#include "ir/control.h"
-#include "ir/family.h"
-#include "ir/grammar.h"
-#include "opt/values/fold.h"
-#include "opt/values/values.h"
-
-// A construct whose END has not been reached. Its copy's END counts the exits to it as uses.
-typedef struct OpenConstruct {
-    Ref arm;         // of the original: the one being copied
-    Ref last_label;  // of the copy: its newest arm, or else its head
-    bool is_decided; // one arm is known to be taken, so the copy is a block
-} OpenConstruct;
-
-typedef struct Copier {
-    Module *m;
-    const Module *from;
-    Ref *copy_of;
-    VECTOR(OpenConstruct) open;
-} Copier;
-
-// Its operands are still the original's.
-static inline Ref duplicate(Copier *c, Ref ref) {
-    Module *m = c->m;
-    const Inst *original = ir_at(c->from, ref);
-    Ref copy = ir_new(m, original->op, NO_REF, original->arg_count, original->literal_count);
-    Inst *inst = ir_at(m, copy);
-    unsigned count = inst->room;
-    memcpy(inst, original, inst_size(USUAL_OPERANDS));
-    inst->room = (uint16_t)count;
-    for (unsigned i = USUAL_OPERANDS; i < count; i++)
-        inst->args[i] = original->args[i];
-    if (ir_annotations(c->from, ref))
-        hn_set_annotations(m, copy, ir_annotations(c->from, ref));
-    return c->copy_of[ref] = copy;
-}
+#include "opt/flow/copier.h"
 
 static Ref declaration(Copier *c, Ref ref) {
-    if (!ref || c->copy_of[ref])
-        return c->copy_of[ref];
-    return ir_op(c->from, ref) == OP_REPLACED ? declaration(c, ir_resolve(c->from, ref)) : duplicate(c, ref);
+    if (!ref || map_get(c->copies, ref))
+        return map_get(c->copies, ref);
+    return ir_op(c->from, ref) == OP_REPLACED ? declaration(c, ir_resolve(c->from, ref)) : hn_duplicate(c, ref);
 }
 
 static void take_declarations(Copier *c, Ref *refs, size_t count) {
@@ -58,9 +24,10 @@ Original hn_copy_declarations(Failure *failure, const Module *original, Loan loa
     enum { ROOM_FOR_CODE = 1024 };
     hn_module_copy_lists(failure, original, loan, made);
     Module *m = *made;
-    Copier c = {.m = m, .from = original, .copy_of = ARENA_NEW(&m->arena, Ref, original->inst_count)};
+    RefMap copies = {ARENA_NEW(&m->arena, MapEntry, original->inst_count), .stamp = 1};
+Copier c = {.m = m, .from = original, .copies = &copies};
     hn_ir_reserve(m, (size_t)m->globals.count + ROOM_FOR_CODE);
-    duplicate(&c, NO_REF);
+    hn_duplicate(&c, NO_REF);
     take_declarations(&c, m->globals.items, m->globals.count);
     take_declarations(&c, m->functions.items, m->functions.count);
     for (Place *place = m->places.items; place < m->places.items + m->places.count; place++)
@@ -74,209 +41,15 @@ Original hn_copy_declarations(Failure *failure, const Module *original, Loan loa
         inst->type = declaration(&c, inst->type);
         take_declarations(&c, inst->args, inst->arg_count);
     }
-    return (Original){original, c.copy_of};
+    return (Original){original, copies};
 }
 
-// In no list.
-static inline Ref copy_with_operands(Copier *c, Ref ref) {
-    Ref copy = duplicate(c, ref);
-    Inst *inst = ir_at(c->m, copy);
-    inst->type = c->copy_of[inst->type];
-    bool has_new_operand = false;
-    for (unsigned i = 0; i < inst->arg_count; i++) {
-        unsigned op = ir_op(c->from, inst->args[i]);
-        inst->args[i] = c->copy_of[inst->args[i]];
-        has_new_operand |= ir_op(c->m, inst->args[i]) != op;
-    }
-    inst->flags &= has_new_operand ? ~(uint32_t)FLAG_SETTLED : UINT32_MAX;
-    return copy;
-}
-
-// `a && b` or `a || b`, where `b` may be constant.
-static Ref short_circuit(const Module *m, unsigned op, Ref a, Ref b) {
-    if (ir_op(m, b) != SpvOpConstant || ir_shape(m, b).bits != 1)
-        return NO_REF;
-    return const_bits(m, b) == (op == OP_ALU(ALU_IOR)) ? b : a;
-}
-
-// The value of an instruction that is in no list, if constants decide it.
-static Ref decided_value(Module *m, Ref ref) {
-    const Inst *inst = ir_at(m, ref);
-    if (inst->flags & FLAG_PINNED)
-        return NO_REF;
-    Ref value = NO_REF;
-    switch (inst->op) {
-    case SpvOpBitcast: return hn_fold_bitcast(m, only_source(inst), inst->type);
-    case OP_ALU(ALU_BCSEL):
-    case SpvOpSelect:
-        if (ir_op(m, select_condition(inst)) == SpvOpConstant)
-            value = const_bits(m, select_condition(inst)) ? select_if_true(inst) : select_if_false(inst);
-        return ir_type(m, value) == inst->type && !(inst->flags & FLAG_NON_UNIFORM) ? value : NO_REF;
-    case OP_ALU(ALU_IAND):
-    case OP_ALU(ALU_IOR):
-        value = short_circuit(m, inst->op, left_source(inst), right_source(inst));
-        value = value ? value : short_circuit(m, inst->op, right_source(inst), left_source(inst));
-        break;
-    default: break;
-    }
-    return value || !op_is_alu(inst->op) ? value : hn_fold_alu(m, ref);
-}
-
-static inline void copy_code(Copier *c, Ref ref) {
-    Module *m = c->m;
-    Ref copy = copy_with_operands(c, ref);
-    const Inst *inst = ir_at(m, copy);
-    bool meets_constant = (ir_op(m, first_arg_or_none(inst)) == SpvOpConstant) +
-                          (ir_op(m, second_arg_or_none(inst)) == SpvOpConstant);
-    Ref value = meets_constant ? decided_value(m, copy) : NO_REF;
-    if (value)
-        c->copy_of[ref] = value;
-    else
-        ir_insert(m, copy);
-}
-
-// Gives the phis of an original label the values of an edge, and returns what follows them.
-static Ref bind_phis(Copier *c, Ref label, Ref edge) {
-    const Ref *value = ir_at(c->from, edge)->args;
-    FOR_EACH_PHI (c->from, phi, label)
-        c->copy_of[phi] = c->copy_of[*value++];
-    return after_phis(c->from, label);
-}
-
-// Each of the following returns the next instruction of the original to copy.
-
-static Ref start_arm(Copier *c, Ref arm) {
-    Module *m = c->m;
-    OpenConstruct *open = &VECTOR_LAST(c->open);
-    open->arm = arm;
-    Ref copy = copy_with_operands(c, arm);
-    uint32_t *links = ir_literals(m, copy);
-    links[LABEL_HEAD] = c->copy_of[links[LABEL_HEAD]];
-    links[LABEL_NEXT] = m->cursor;
-    if (ir_op(m, open->last_label) == OP_ARM)
-        ir_literals(m, open->last_label)[LABEL_NEXT] = copy;
-    if (is_exit_to(m, ir_prev(m, m->cursor), NO_REF)) // a fallthrough, which could not name it yet
-        set_exit_target(m, ir_prev(m, m->cursor), copy);
-    open->last_label = copy;
-    ir_insert(m, copy);
-    return ir_next(c->from, arm);
-}
-
-// Leaves the cursor before the END.
-static void open_construct(Copier *c, Ref head, Ref copy, bool is_decided) {
-    Module *m = c->m;
-    Ref end = copy_with_operands(c, head_end(c->from, head));
-    ir_at(m, end)->uses = 0;
-    ir_literals(m, end)[LABEL_HEAD] = copy;
-    ir_literals(m, copy)[HEAD_END] = end;
-    ir_at(m, end)->prev = copy;
-    ir_at(m, end)->next = ir_next(m, copy);
-    ir_at(m, copy)->next = end;
-    if (ir_next(m, end))
-        ir_at(m, ir_next(m, end))->prev = end;
-    m->cursor = end;
-    VECTOR_PUSH(&m->scratch, c->open, (OpenConstruct){.last_label = copy, .is_decided = is_decided});
-}
-
-static Ref taken_arm(const Copier *c, Ref head) {
-    const Inst *inst = ir_at(c->from, head);
-    Ref selector = c->copy_of[first_arg_or_none(inst)];
-    if (ir_op(c->m, selector) != SpvOpConstant)
-        return NO_REF;
-    return hn_arm_taken(c->from, head, const_bits(c->m, selector));
-}
-
-static Ref start_construct(Copier *c, Ref head) {
-    Module *m = c->m;
-    Ref taken = taken_arm(c, head);
-    Ref copy = copy_with_operands(c, head);
-    ir_insert(m, copy);
-    open_construct(c, head, copy, taken != NO_REF);
-    if (!taken)
-        return start_arm(c, first_arm(c->from, head));
-    ir_at(m, copy)->op = OP_BLOCK;
-    hn_ir_resize_args(m, copy, 0);
-    VECTOR_LAST(c->open).arm = taken;
-    hn_ir_arm(m, copy, 0);
-    return bind_phis(c, taken, taken);
-}
-
-// A block that is left only at its end, if at all, is no more than its code.
-static bool dissolves(const Module *m, Ref end) {
-    return ir_op(m, label_head(m, end)) == OP_BLOCK && ir_uses(m, end) == is_exit_to(m, ir_prev(m, end), end);
-}
-
-// Once the arm's terminator is copied.
-static Ref finish_arm(Copier *c) {
-    Module *m = c->m;
-    for (;;) {
-        OpenConstruct open = VECTOR_LAST(c->open);
-        if (!open.is_decided && ir_op(c->from, arm_next(c->from, open.arm)) == OP_ARM)
-            return start_arm(c, arm_next(c->from, open.arm));
-        if (!--c->open.count)
-            return NO_REF;
-        Ref original_end = head_end(c->from, label_head(c->from, open.arm));
-        Ref end = m->cursor;
-        m->cursor = ir_next(m, end);
-        if (!dissolves(m, end))
-            return ir_next(c->from, original_end);
-        ir_unlink(m, label_head(m, end), first_arm(m, label_head(m, end)));
-        if (ir_uses(m, end)) {
-            const Ref *value = ir_at(m, ir_prev(m, end))->args;
-            FOR_EACH_PHI (c->from, phi, original_end)
-                c->copy_of[phi] = *value++;
-            ir_unlink(m, ir_prev(m, end), end);
-            return after_phis(c->from, original_end);
-        }
-        ir_unlink(m, end, end); // its terminator now ends the arm around it
-    }
-}
-
-static Ref copy_exit(Copier *c, Ref exit) {
-    OpenConstruct *open = &VECTOR_LAST(c->open);
-    Ref label = exit_target(c->from, exit);
-    if (open->is_decided && ir_op(c->from, label) == OP_ARM) {
-        open->arm = label;
-        return bind_phis(c, label, exit);
-    }
-    Ref copy = copy_with_operands(c, exit);
-    set_exit_target(c->m, copy, c->copy_of[label]);
-    ir_at(c->m, c->copy_of[label])->uses++;
-    ir_insert(c->m, copy);
-    return finish_arm(c);
-}
-
-static Ref copy_next(Copier *c, Ref ref) {
-    const Inst *inst = ir_at(c->from, ref);
-    if (op_is_head(inst->op))
-        return start_construct(c, ref);
-    if (inst->op == OP_EXIT)
-        return copy_exit(c, ref);
-    copy_code(c, ref);
-    return op_is_label(ir_op(c->from, inst->next)) ? finish_arm(c) : inst->next;
-}
-
-static void copy_body(Copier *c, Ref function) {
-    Module *m = c->m;
-    Ref copy = c->copy_of[function];
-    ir_at(m, copy)->next = NO_REF;
-    ir_literals(m, copy)[FUNCTION_PROPERTIES] = HAS_NO_TEMPORARIES;
-    open_construct(c, function, copy, false);
-    FOR_EACH_PHI (c->from, result, head_end(c->from, function)) {
-        Ref phi = copy_with_operands(c, result);
-        ir_at(m, phi)->prev = m->cursor;
-        ir_at(m, m->cursor)->next = phi;
-    }
-    for (Ref ref = start_arm(c, first_arm(c->from, function)); ref;)
-        ref = copy_next(c, ref);
-}
-
-void hn_copy_surviving_code(Module *m, const Original *original) {
-    Copier c = {.m = m, .from = original->module, .copy_of = original->copy_of};
+void hn_copy_surviving_code(Module *m, Original *original) {
+    Copier c = {.m = m, .from = original->module, .copies = &original->copies};
     for (uint32_t i = 0; i < c.from->globals.count; i++) {
-        Ref *copy = &c.copy_of[c.from->globals.items[i]];
-        *copy = ir_resolve(m, *copy);
+        Ref global = c.from->globals.items[i];
+        map_set(c.copies, global, ir_resolve(m, map_get(c.copies, global)));
     }
     for (uint32_t i = 0; i < c.from->functions.count; i++)
-        copy_body(&c, c.from->functions.items[i]);
+        hn_copy_body(&c, c.from->functions.items[i]);
 }

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "opt/analysis/stand_in.h"
 
-enum { FIRST_CAPACITY = 512 };
+enum { SMALLEST_TABLE = 256, LARGEST_FIRST_TABLE = 8192 };
 
 static inline bool commutes(const Module *m, const Inst *inst) {
     return op_is_alu(inst->op) && ir_op_info(m, inst->op)->properties & OP_COMMUTATIVE;
@@ -41,10 +41,18 @@ static inline Ref *find_entry(const Numbering *numbering, const Module *m, const
     }
 }
 
+// Clearing a table is much cheaper than growing one, so it starts with room for a function of the average size.
+static uint32_t first_capacity(const Module *m) {
+    uint32_t capacity = SMALLEST_TABLE;
+    while (capacity < LARGEST_FIRST_TABLE && capacity / 4 < (m->inst_count - m->globals.count) / m->functions.count)
+        capacity *= 2;
+    return capacity;
+}
+
 static NOINLINE void grow(Numbering *numbering) {
     Module *m = numbering->m;
     Numbering old = *numbering;
-    numbering->capacity = MAX(old.capacity * 8, FIRST_CAPACITY);
+    numbering->capacity = old.capacity ? old.capacity * 4 : first_capacity(m);
     numbering->entries = ARENA_NEW(&m->scratch, Ref, numbering->capacity);
     numbering->count = 0;
     for (const Ref *entry = old.entries; old.capacity--; entry++) {
@@ -56,7 +64,7 @@ static NOINLINE void grow(Numbering *numbering) {
 }
 
 Ref *hn_number(Numbering *numbering, Ref ref) {
-    if (numbering->count * 4 >= numbering->capacity)
+    if (numbering->count * 3 >= numbering->capacity)
         grow(numbering);
     Ref *entry = find_entry(numbering, numbering->m, ir_at(numbering->m, ref));
     numbering->count += !*entry;
