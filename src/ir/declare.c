@@ -71,6 +71,9 @@ void hn_ir_declare(Module *m, Ref ref) {
     Inst *inst = ir_at(m, ref);
     inst->flags |= FLAG_GLOBAL;
     inst->place = 0;
+    m->has_long_vectors |= inst->op == SpvOpTypeVector && element_count(inst) > LONGEST_VULKAN_VECTOR;
+    m->has_private_variables |=
+        inst->op == SpvOpVariable && variable_storage_class(inst) == SpvStorageClassPrivate;
     if (inst->op >= SpvOpTypeBool && inst->op <= SpvOpTypePointer)
         describe_type(m, inst);
     else if (inst->op == SpvOpExtInstImport)
@@ -174,6 +177,11 @@ static ALWAYS_INLINE Ref intern(Module *m, unsigned op, Ref type, const Ref *arg
 Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
                  const uint32_t *literals, size_t literal_count) {
     return intern(m, op, type, args, arg_count, literals, literal_count);
+}
+
+bool hn_has_capability(const Module *m, uint32_t capability) {
+    return m->interned &&
+           *find_entry(m, &(Key){.op = SpvOpCapability, .literals = &capability, .literal_count = 1});
 }
 
 Words hn_ir_take_globals(Module *m) {

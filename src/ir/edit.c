@@ -72,9 +72,12 @@ unsigned hn_alu_width(const Module *m, Ref ref) {
 }
 
 unsigned hn_default_permissions(const Module *m, Ref ref) {
-    const Inst *inst = ir_at(m, ref);
-    Ref type = ir_op(m, inst->type) == SpvOpTypeMatrix ? type_element(m, inst->type) : inst->type;
-    Shape shapes[] = {type_shape(m, type), ir_shape(m, left_source(inst))};
+    return hn_permissions_of_types(m, ir_type(m, ref), ir_type(m, left_source(ir_at(m, ref))));
+}
+
+unsigned hn_permissions_of_types(const Module *m, Ref result, Ref source) {
+    Ref type = ir_op(m, result) == SpvOpTypeMatrix ? type_element(m, result) : result;
+    Shape shapes[] = {type_shape(m, type), type_shape(m, source)};
     unsigned permissions = FLAG_PERMISSIONS;
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         if (shapes[i].base == BASE_FLOAT)

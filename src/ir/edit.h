@@ -135,5 +135,7 @@ unsigned hn_alu_width(const Module *m, Ref ref);
 unsigned hn_width_of_sources(const Module *m, const OpInfo *info, Ref type, const Ref *sources);
 // The permissions that it has unless it says otherwise.
 unsigned hn_default_permissions(const Module *m, Ref ref);
+// The same, by the types of its result and its first source.
+unsigned hn_permissions_of_types(const Module *m, Ref result, Ref source);
 
 #endif

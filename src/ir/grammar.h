@@ -135,6 +135,9 @@ typedef struct OperandWalk {
 
 void hn_walk_operands(OperandWalk *walk, OperandList operands);
 
+// The opcode that fits these operands as they are, or NULL.
+const Lifting *hn_find_lifting(const Module *m, const Grammar *grammar, Ref type, const Ref *sources,
+                               unsigned count);
 // Makes an instruction that is in no list an ALU one, with no float permissions, if an opcode fits it.
 // Whatever its operands need goes at the cursor; constants need nothing.
 bool hn_lift(Module *m, Ref ref);

@@ -39,6 +39,18 @@ static void adapt_operands(Module *m, unsigned op, Ref type, Ref *sources, unsig
     }
 }
 
+const Lifting *hn_find_lifting(const Module *m, const Grammar *grammar, Ref type, const Ref *sources,
+                               unsigned count) {
+    const Lifting *lifting = &hn_liftings[grammar->first_lifting];
+    for (const Lifting *end = lifting + grammar->lifting_count; lifting < end; lifting++) {
+        const OpInfo *info = &m->ops->ops[lifting->alu];
+        if (info->source_count == count && hn_alu_fits(m, info, type, sources) &&
+            (!info->widths || lifting->widths & hn_width_of_sources(m, info, type, sources)))
+            return lifting;
+    }
+    return NULL;
+}
+
 bool hn_lift(Module *m, Ref ref) {
     Inst *inst = ir_at(m, ref);
     bool is_glsl = inst->op == SpvOpExtInst && ir_import_kind(m, ext_inst_set(inst)) == IMPORT_GLSL;
@@ -50,19 +62,14 @@ bool hn_lift(Module *m, Ref ref) {
     for (unsigned i = 0; i < count; i++)
         sources[i] = inst->args[is_glsl + i];
     adapt_operands(m, inst->op, inst->type, sources, count);
-    for (unsigned i = 0; i < grammar->lifting_count; i++) {
-        Lifting lifting = hn_liftings[grammar->first_lifting + i];
-        const OpInfo *info = &m->ops->ops[lifting.alu];
-        if (info->source_count != count || !hn_alu_fits(m, info, inst->type, sources) ||
-            (info->widths && !(lifting.widths & hn_width_of_sources(m, info, inst->type, sources))))
-            continue;
-        inst->op = (uint16_t)OP_ALU(lifting.alu);
-        inst->flags = lifting.is_total ? 0 : FLAG_IN_DOMAIN;
-        inst->arg_count = (uint16_t)count;
-        inst->literal_count = 0;
-        for (unsigned j = 0; j < count; j++)
-            inst->args[j] = sources[lifting.is_swapped ? count - 1 - j : j];
-        return true;
-    }
-    return false;
+    const Lifting *lifting = hn_find_lifting(m, grammar, inst->type, sources, count);
+    if (!lifting)
+        return false;
+    inst->op = (uint16_t)OP_ALU(lifting->alu);
+    inst->flags = lifting->is_total ? 0 : FLAG_IN_DOMAIN;
+    inst->arg_count = (uint16_t)count;
+    inst->literal_count = 0;
+    for (unsigned i = 0; i < count; i++)
+        inst->args[i] = sources[lifting->is_swapped ? count - 1 - i : i];
+    return true;
 }

@@ -125,15 +125,6 @@ void hn_ir_shrink(Module *m) {
     m->inst_capacity = m->inst_count;
 }
 
-bool hn_has_capability(const Module *m, uint32_t capability) {
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const Inst *inst = ir_at(m, m->globals.items[i]);
-        if (inst->op == SpvOpCapability && capability_of(inst) == capability)
-            return true;
-    }
-    return false;
-}
-
 void hn_require_capability(Module *m, uint32_t capability) {
     hn_ir_intern(m, SpvOpCapability, NO_REF, NULL, 0, &capability, 1);
 }

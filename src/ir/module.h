@@ -91,9 +91,9 @@ struct hone_module {
     Translation translation;
     // The widths that the capabilities let the module compute in, not merely store.
     uint8_t int_widths, float_widths;
-    bool has_volatile; // some variable or member is Volatile or Coherent
-    bool has_shared_memory;
-    bool declares_long_vectors;
+    bool has_volatile;          // some variable or member is Volatile or Coherent
+    bool declares_long_vectors; // the input did, so the output may
+    bool has_long_vectors, has_private_variables, has_shared_memory;
     bool has_id_decorations;
     bool has_debug_info; // it imports a set of ir/debug.h
     // A value of a type that SPIR-V lets the module only load and store is used outside its arm. Such a type

@@ -7,6 +7,8 @@
 #include "ir/module.h"
 #include "ir/operands.h"
 
+enum { LONGEST_VULKAN_VECTOR = 4 };
+
 // Adds a new instruction to `globals`, after working out a type's shape and flags.
 void hn_ir_declare(Module *m, Ref ref);
 // The declaration with these contents, made if need be.

@@ -131,6 +131,27 @@ static inline bool is_visible(const Reader *r, const Id *id) {
     return r->scope_is_open.items[id->scope];
 }
 
+// Returns false, and leaves the precedent as it was, if no opcode takes the operands as they are.
+static NOINLINE bool set_precedent(const Module *m, Precedent *precedent, uint32_t form, Ref type,
+                                   const Ref *sources, unsigned count) {
+    const Grammar *grammar = form & GLSL_FORM ? glsl_grammar(form - GLSL_FORM) : known_grammar(form);
+    const Lifting *lifting =
+        grammar && grammar->required == count ? hn_find_lifting(m, grammar, type, sources, count) : NULL;
+    if (!lifting)
+        return false;
+    unsigned flags =
+        (lifting->is_total ? 0 : FLAG_IN_DOMAIN) |
+        hn_permissions_of_types(m, type, ir_type(m, sources[lifting->is_swapped ? count - 1 : 0]));
+    *precedent = (Precedent){form << 2 | count,
+                             type,
+                             ir_type(m, *sources),
+                             ir_type(m, sources[count - 1]),
+                             (uint16_t)OP_ALU(lifting->alu),
+                             (uint16_t)flags,
+                             lifting->is_swapped};
+    return true;
+}
+
 // Finding the opcode that fits, and checking the types against it, need be done only once for each set of
 // types. `operands` is where one or two ids start.
 static inline void read_arithmetic(Reader *r, const uint32_t *words, uint32_t form, unsigned operands) {
@@ -146,21 +167,12 @@ static inline void read_arithmetic(Reader *r, const uint32_t *words, uint32_t fo
     Ref type = read_type_id(r, words[WORD_RESULT_TYPE]);
     Inst *left = ir_at(m, first->ref);
     Inst *right = ir_at(m, last->ref);
-    form = form << 2 | count;
-    Precedent *known = &r->precedents[(form / 4 * 5 + type + left->type * 2) % PRECEDENT_COUNT];
-    if (known->form != form || known->type != type || known->first_type != left->type ||
-        known->last_type != right->type) {
-        const Inst *made = ir_at(m, read_any(r, words));
-        bool is_swapped = first->ref != left_source(made);
-        // No precedent is set if lifting changed the operands, or if they are one value and so hide whether
-        // it swapped them.
-        if (op_is_alu(made->op) && (count == 1 || first->ref != last->ref) &&
-            made->args[is_swapped ? count - 1 : 0] == first->ref &&
-            made->args[is_swapped ? 0 : count - 1] == last->ref)
-            *known = (Precedent){form,       type,
-                                 left->type, right->type,
-                                 made->op,   (uint16_t)(made->flags & (FLAG_PERMISSIONS | FLAG_IN_DOMAIN)),
-                                 is_swapped};
+    Precedent *known = &r->precedents[(form * 5 + type + left->type * 2) % PRECEDENT_COUNT];
+    bool is_known = known->form == (form << 2 | count) && known->type == type &&
+                    known->first_type == left->type && known->last_type == right->type;
+    if (!is_known &&
+        !set_precedent(m, known, form, type, (const Ref[MAX_SOURCES]){first->ref, last->ref}, count)) {
+        read_any(r, words);
         return;
     }
     Ref ref = ir_new(m, known->op, type, count, 0);

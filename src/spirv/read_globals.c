@@ -190,7 +190,7 @@ static void read_global_variable(Reader *r, const uint32_t *words) {
 
 // The commonest declarations, in their plainest forms. Returns NO_REF for any other.
 static inline Ref read_simple_type(Reader *r, const uint32_t *words) {
-    enum { PLAIN_WORDS = 4, LAST_WORD = 3, LONGEST_PLAIN_VECTOR = 4 };
+    enum { PLAIN_WORDS = 4, LAST_WORD = 3 };
     Module *m = r->m;
     if (word_count_of(words) != PLAIN_WORDS)
         return NO_REF;
@@ -200,7 +200,7 @@ static inline Ref read_simple_type(Reader *r, const uint32_t *words) {
                    : NO_REF;
     Ref element = read_type_id(r, words[WORD_AFTER_FIRST]);
     bool is_plain =
-        type_shape(m, element).components == 1 && words[LAST_WORD] - 2 <= LONGEST_PLAIN_VECTOR - 2;
+        type_shape(m, element).components == 1 && words[LAST_WORD] - 2 <= LONGEST_VULKAN_VECTOR - 2;
     return is_plain ? hn_type_vector(m, element, words[LAST_WORD]) : NO_REF;
 }
 

@@ -13,8 +13,6 @@ extern const Pass hn_target_rules_pass, hn_spirv_rules_pass;
 extern const Pass hn_scalarize_pass, hn_split_long_vectors_pass;
 // Turns the long vectors' types into arrays, once no instruction computes with them.
 extern const Pass hn_long_vectors_to_arrays_pass;
-// Whether there are such types, which the module's capabilities do not allow.
-bool hn_has_long_vectors(const Module *m);
 
 // exits.c. It is UNSETTLED if it has made temporaries, and has to run again once they are promoted.
 extern const Pass hn_legalize_exits_pass;

@@ -6,7 +6,7 @@
 #include "generated/alu_ops.h"
 #include "opt/lower/lower.h"
 
-enum { MAX_LOOK_THROUGH = 16, LONGEST_VULKAN_VECTOR = 4 };
+enum { MAX_LOOK_THROUGH = 16 };
 
 static bool is_vector(const Module *m, Ref value) {
     return ir_shape(m, value).components > 1;
@@ -122,13 +122,6 @@ static void split_vectors(Module *m, Ref function, unsigned longest) {
 
 static bool is_long_vector_type(const Module *m, Ref ref) {
     return ir_op(m, ref) == SpvOpTypeVector && hn_type_length(m, ref) > LONGEST_VULKAN_VECTOR;
-}
-
-bool hn_has_long_vectors(const Module *m) {
-    for (uint32_t i = 0; i < m->globals.count && !m->declares_long_vectors; i++)
-        if (is_long_vector_type(m, m->globals.items[i]))
-            return true;
-    return false;
 }
 
 static void declare_first(Module *m, Ref ref) {

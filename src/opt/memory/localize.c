@@ -27,13 +27,6 @@ bool hn_is_only_an_entry_point(const Optimizer *o, Ref function) {
     return false;
 }
 
-static bool has_private_variable(const Module *m) {
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        if (is_private(m, m->globals.items[i]))
-            return true;
-    return false;
-}
-
 // Marks the Private variables that have to stay global: all that another function uses, and those that the
 // entry point uses other than through loads and stores.
 static void keep_variables_of(Localizer *l, Ref function) {
@@ -84,7 +77,7 @@ static bool use_locals(Localizer *l) {
 
 static Outcome localize(Optimizer *o, Ref function) {
     Module *m = o->m;
-    if (!hn_is_only_an_entry_point(o, function) || !has_private_variable(m) ||
+    if (!m->has_private_variables || !hn_is_only_an_entry_point(o, function) ||
         hn_has_capability(m, SpvCapabilityLinkage))
         return UNCHANGED;
     Localizer l = {.m = m, .function = function};

@@ -141,7 +141,7 @@ void hn_legalize(Optimizer *o) {
     if (o->m->has_intrinsics)
         refuse_intrinsics(o->m);
     o->disabled = EVERY_OPTION;
-    o->has_long_vectors = hn_has_long_vectors(o->m);
+    o->has_long_vectors = o->m->has_long_vectors && !o->m->declares_long_vectors;
     for (uint32_t i = 0; i < o->m->functions.count; i++)
         legalize_function(o, o->m->functions.items[i]);
     if (o->has_long_vectors)
