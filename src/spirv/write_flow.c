@@ -49,9 +49,9 @@ static void finish_loop_header(Flow *f) {
     const Inst *head = ir_at(f->m, loop->head);
     unsigned control_count = head->literal_count - HEAD_CONTROL;
     uint32_t *words = put(f->w, SpvOpLoopMerge, 2 + control_count);
-    words[0] = id_of(f->w, head_end(f->m, loop->head));
-    memcpy(words + 2, inst_literals(head) + HEAD_CONTROL, control_count * sizeof *words);
-    loop->continue_target_at = (uint32_t)(words + 1 - f->w->out->items);
+    *words++ = id_of(f->w, head_end(f->m, loop->head));
+    loop->continue_target_at = (uint32_t)(words++ - f->w->out->items);
+    memcpy(words, inst_literals(head) + HEAD_CONTROL, control_count * sizeof *words);
 }
 
 static void branch(Flow *f, uint32_t label) {
@@ -95,9 +95,9 @@ static void prepare_repeat(Flow *f, Ref exit) {
     const Loop *loop = &VECTOR_LAST(f->loops);
     const Inst *inst = ir_at(f->m, exit);
     for (unsigned i = 0; i < inst->arg_count; i++) {
-        uint32_t *phi_end = w->out->items + loop->first_phi_at + (size_t)(i + 1) * LOOP_PHI_WORDS;
-        phi_end[-2] = id_of(w, inst->args[i]);
-        phi_end[-1] = w->block;
+        uint32_t *pair = w->out->items + loop->first_phi_at + (size_t)(i + 1) * LOOP_PHI_WORDS - PAIR_WORDS;
+        pair[PAIR_VALUE] = id_of(w, inst->args[i]);
+        pair[PAIR_BLOCK] = w->block;
     }
 }
 
@@ -182,12 +182,13 @@ static void write_switch(Flow *f, Ref head) {
     FOR_EACH_ARM (m, arm, head)
         value_count += case_value_count(ir_at(m, arm));
     uint32_t *words = put(f->w, SpvOpSwitch, 2 + value_count * (selector.bits > 32 ? 3 : 2));
-    words[0] = id_of(f->w, switch_selector(ir_at(m, head)));
-    uint32_t *next = words + 2;
+    *words++ = id_of(f->w, switch_selector(ir_at(m, head)));
+    uint32_t *default_label = words;
+    uint32_t *next = words + 1;
     FOR_EACH_ARM (m, arm, head) {
         uint32_t target = arm_target(f, arm, head_end(m, head));
         if (ir_literals(m, arm)[ARM_IS_DEFAULT])
-            words[1] = target;
+            *default_label = target;
         for (unsigned i = 0; i < case_value_count(ir_at(m, arm)); i++) {
             uint64_t value = case_value(ir_at(m, arm), i);
             *next++ =
@@ -220,10 +221,10 @@ static Ref write_loop(Flow *f, Ref head) {
     FOR_EACH_PHI (m, phi, arm) {
         require_writable(m, phi);
         uint32_t *words = put(w, SpvOpPhi, LOOP_PHI_WORDS - 1);
-        words[0] = id_of(w, ir_type(m, phi));
-        words[1] = id_of(w, phi);
-        words[2] = id_of(w, *initial++);
-        words[3] = before;
+        *words++ = id_of(w, ir_type(m, phi));
+        *words++ = id_of(w, phi);
+        words[PAIR_VALUE] = id_of(w, *initial++);
+        words[PAIR_BLOCK] = before;
         hn_write_phi_annotations(w, last = phi);
     }
     return last;
@@ -254,11 +255,12 @@ static void write_phi(Flow *f, Ref phi, unsigned index, uint32_t first_edge) {
     }
     require_writable(m, phi);
     uint32_t *words = put(w, SpvOpPhi, 2 + 2 * edge_count);
-    words[0] = id_of(w, ir_type(m, phi));
-    words[1] = id_of(w, phi);
-    for (uint32_t at = first_edge; at; at = edge_at(f, at)->next, edge_count--) {
-        words[2 * edge_count] = id_of(w, edge_at(f, at)->args[index]);
-        words[2 * edge_count + 1] = edge_at(f, at)->block;
+    *words++ = id_of(w, ir_type(m, phi));
+    *words++ = id_of(w, phi);
+    for (uint32_t at = first_edge; at; at = edge_at(f, at)->next) {
+        uint32_t *pair = words + PAIR_WORDS * --edge_count;
+        pair[PAIR_VALUE] = id_of(w, edge_at(f, at)->args[index]);
+        pair[PAIR_BLOCK] = edge_at(f, at)->block;
     }
     hn_write_phi_annotations(w, phi);
 }

@@ -3,9 +3,7 @@
 #include "spirv/writer.h"
 
 static void decorate(Writer *w, uint32_t id, uint32_t decoration) {
-    uint32_t *words = put_in(w, &w->sections[SECTION_DECORATIONS], SpvOpDecorate, 2);
-    words[0] = id;
-    words[1] = decoration;
+    put_words_in(w, SECTION_DECORATIONS, SpvOpDecorate, REFS(id, decoration));
 }
 
 static void write_all_annotations(Writer *w, Ref ref) {
@@ -15,16 +13,16 @@ static void write_all_annotations(Writer *w, Ref ref) {
         unsigned op = opcode_of(annotation->words);
         unsigned length = word_count_of(annotation->words);
         if (op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate) {
-            const uint32_t operands[] = {id_of(w, annotation->words[length - 1]), id, annotation->words[2]};
-            memcpy(put_in(w, &w->sections[SECTION_GROUP_USES], op, length - 1), operands,
-                   (length - 1) * sizeof *operands);
+            const uint32_t operands[] = {id_of(w, annotation->words[length - 1]), id,
+                                         annotation->words[AFTER_TARGET]};
+            put_words_in(w, SECTION_GROUP_USES, op, operands, length - 1);
             continue;
         }
         bool is_name = op == SpvOpName || op == SpvOpMemberName;
         uint32_t *words =
             put_in(w, &w->sections[is_name ? SECTION_NAMES : SECTION_DECORATIONS], op, length - 1) - 1;
-        words[1] = id;
-        for (unsigned i = 2; i < length; i++)
+        words[ANNOTATION_TARGET] = id;
+        for (unsigned i = AFTER_TARGET; i < length; i++)
             words[i] = annotation->words[i];
         for (unsigned i = annotation->first_ref; i && i < length; i++)
             words[i] = id_of(w, ir_resolve(m, words[i]));
@@ -48,17 +46,15 @@ void hn_write_annotations(Writer *w, Ref ref) {
 }
 
 static void write_fast_math(Writer *w, Ref ref, unsigned flags) {
-    uint32_t *words = put_in(w, &w->sections[SECTION_DECORATIONS], SpvOpDecorate, 3);
-    words[0] = w->ids[ref];
-    words[1] = SpvDecorationFPFastMathMode;
-    words[2] = (flags & FLAG_NNAN ? SpvFPFastMathModeNotNaNMask : 0) |
-               (flags & FLAG_NINF ? SpvFPFastMathModeNotInfMask : 0) |
-               (flags & FLAG_NSZ ? SpvFPFastMathModeNSZMask : 0) |
-               (flags & FLAG_RECIP ? SpvFPFastMathModeAllowRecipMask : 0) |
-               (flags & FLAG_CONTRACT ? SpvFPFastMathModeAllowContractMask : 0) |
-               (flags & FLAG_CONTRACT && flags & FLAG_REASSOC
-                    ? SpvFPFastMathModeAllowReassocMask | SpvFPFastMathModeAllowTransformMask
-                    : 0);
+    uint32_t mask = (flags & FLAG_NNAN ? SpvFPFastMathModeNotNaNMask : 0) |
+                    (flags & FLAG_NINF ? SpvFPFastMathModeNotInfMask : 0) |
+                    (flags & FLAG_NSZ ? SpvFPFastMathModeNSZMask : 0) |
+                    (flags & FLAG_RECIP ? SpvFPFastMathModeAllowRecipMask : 0) |
+                    (flags & FLAG_CONTRACT ? SpvFPFastMathModeAllowContractMask : 0) |
+                    (flags & FLAG_CONTRACT && flags & FLAG_REASSOC
+                         ? SpvFPFastMathModeAllowReassocMask | SpvFPFastMathModeAllowTransformMask
+                         : 0);
+    put_words_in(w, SECTION_DECORATIONS, SpvOpDecorate, REFS(w->ids[ref], SpvDecorationFPFastMathMode, mask));
 }
 
 static void write_permissions(Writer *w, Ref ref) {
@@ -106,20 +102,19 @@ static void write_scalar_constant(Writer *w, Ref ref) {
     const Module *m = w->m;
     Ref type = ir_type(m, ref);
     uint64_t bits = const_bits(m, ref);
-    uint32_t words[] = {id_of(w, type), id_of(w, ref), 0, 0};
+    uint32_t type_id = w->ids[type];
+    uint32_t id = w->ids[ref];
     if (ir_op(m, type) == SpvOpTypeBool) {
-        put_words(w, bits ? SpvOpConstantTrue : SpvOpConstantFalse, words, 2);
+        put_words(w, bits ? SpvOpConstantTrue : SpvOpConstantFalse, REFS(type_id, id));
         return;
     }
     unsigned width = number_width(ir_at(m, type));
     if (type_shape(m, type).base == BASE_INT)
         bits = (uint64_t)sign_extended(bits, width);
-    words[2] = (uint32_t)bits;
-    words[3] = (uint32_t)(bits >> 32);
     if (width > 32)
-        put_words(w, SpvOpConstant, words, 4);
+        put_words(w, SpvOpConstant, REFS(type_id, id, (uint32_t)bits, (uint32_t)(bits >> 32)));
     else
-        put_words(w, SpvOpConstant, words, 3);
+        put_words(w, SpvOpConstant, REFS(type_id, id, (uint32_t)bits));
 }
 
 bool hn_is_written_as_null(const Module *m, const Inst *inst) {

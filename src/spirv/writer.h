@@ -64,7 +64,7 @@ static inline uint32_t *put_in(Writer *w, Words *section, unsigned op, size_t op
     VECTOR_RESERVE(&w->m->scratch, *section, operand_count + 1);
     uint32_t *words = section->items + section->count;
     section->count += (uint32_t)operand_count + 1;
-    words[0] = (uint32_t)(operand_count + 1) << SpvWordCountShift | op;
+    *words = (uint32_t)(operand_count + 1) << SpvWordCountShift | op;
     return words + 1;
 }
 
@@ -74,6 +74,11 @@ static inline uint32_t *put(Writer *w, unsigned op, size_t operand_count) {
 
 static inline void put_words(Writer *w, unsigned op, const uint32_t *operands, size_t count) {
     memcpy(put(w, op, count), operands, count * sizeof *operands);
+}
+
+static inline void put_words_in(Writer *w, Section section, unsigned op, const uint32_t *operands,
+                                size_t count) {
+    memcpy(put_in(w, &w->sections[section], op, count), operands, count * sizeof *operands);
 }
 
 // write_inst.c

@@ -9,6 +9,7 @@
 #include "ir/debug.h"
 #include "opt/analysis/speculation.h"
 #include "opt/flow/flow.h"
+#include "opt/flow/tidy.h"
 
 // What may be run for nothing, in plain ALU instructions. Drivers flatten about as much themselves.
 enum { BUDGET = 8, BUDGET_IF_ASKED = 64, MAX_SELECTS = 8 };
@@ -53,6 +54,8 @@ static bool may_flatten(const Module *m, Ref head) {
 static bool to_selects(Module *m, Ref head) {
     Ref end = head_end(m, head);
     unsigned budget = budget_of(m, head);
+    if (!is_exit_to(m, ir_prev(m, end), end) || !is_exit_to(m, arm_terminator(m, first_arm(m, head)), end))
+        return false;
     FOR_EACH_ARM (m, arm, head)
         if (!is_exit_to(m, spend(m, ir_next(m, arm), &budget), end))
             return false;
@@ -71,6 +74,16 @@ static bool to_selects(Module *m, Ref head) {
                                   ir_at(m, phi)->flags & FLAG_RELAXED));
     ir_unlink(m, head, end);
     return true;
+}
+
+Ref hn_flatten_behind(Walk *walk, Ref end) {
+    Module *m = walk->m;
+    Ref head = label_head(m, end);
+    Ref before = ir_prev(m, head);
+    if (!may_flatten(m, head) || !to_selects(m, head))
+        return NO_REF;
+    close_scopes(&walk->scopes, VECTOR_POP(walk->arms).outer_scopes);
+    return ir_next(m, before);
 }
 
 // The exit of the if's second arm, if that arm does nothing.
@@ -98,8 +111,8 @@ static bool failures_agree(Module *m, Ref outer, Ref inner, Ref last) {
 static bool join_conditions(Module *m, Ref outer) {
     Ref arm = ir_next(m, outer);
     unsigned budget = budget_of(m, outer);
-    Ref inner = spend(m, ir_next(m, arm), &budget);
-    if (!may_flatten(m, inner) || !idle_else(m, outer) || !idle_else(m, inner))
+    Ref inner = idle_else(m, outer) ? spend(m, ir_next(m, arm), &budget) : NO_REF;
+    if (!may_flatten(m, inner) || !idle_else(m, inner))
         return false;
     Ref last = skip_debug(m, after_phis(m, head_end(m, inner)));
     if (!is_exit_to(m, last, head_end(m, outer)) || !failures_agree(m, outer, inner, last))

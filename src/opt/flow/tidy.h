@@ -32,4 +32,8 @@ Ref hn_walk_control(Walk *walk, Ref ref);
 // early_exits.c: for a block that the walk has just finished. Returns whether it has moved any code.
 bool hn_merge_early_exits(Walk *walk, Ref block);
 
+// flatten.c: in place of visiting an END. If that ends an if that can be turned into selects, returns the
+// first of the instructions that take its place, for the walk to go back to; or else NO_REF.
+Ref hn_flatten_behind(Walk *walk, Ref end);
+
 #endif

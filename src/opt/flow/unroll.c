@@ -1,16 +1,17 @@
 // Unrolls a loop whose number of passes is known, if it asks for that or would get no larger. The loop
-// becomes a block that holds a copy of the body for each pass. Every copy keeps its test, which `simplify`
-// then folds away, so a break or a return in the body needs nothing special here.
+// becomes a block that holds a copy of the body for each pass. The copier folds the counters and the test in
+// each, so a break or a return in the body needs nothing special here.
 //
 //     loop (%i = 0)                      block
-//       if (%i >= 2) exit ^end             if (0 >= 2) exit ^end;  A(0)
-//       A(%i)                      =>      if (0 + 1 >= 2) exit ^end;  A(0 + 1)
-//       repeat (%i + 1)                    if (0 + 1 + 1 >= 2) exit ^end;  unreachable
+//       if (%i >= 2) exit ^end             A(0)
+//       A(%i)                      =>      A(1)
+//       repeat (%i + 1)                    if (2 >= 2) exit ^end;  unreachable
 //     end                                end
 #include "generated/alu_ops.h"
 #include "opt/analysis/constructs.h"
 #include "opt/analysis/loops.h"
 #include "opt/analysis/pointers.h"
+#include "opt/flow/copier.h"
 #include "opt/flow/flow.h"
 
 enum {
@@ -67,37 +68,46 @@ static void measure(Candidate *c) {
     map_give_back(m, &body);
 }
 
-// Puts the copies before the body. The ARM's operands follow along, as the values for the next pass.
-static void copy_body(const Loop *loop, size_t count) {
+// Puts the copies before the body. The ARM's operands follow along, as the values for the next pass. Returns
+// false if one of them surely leaves the loop.
+static bool copy_passes(const Loop *loop, size_t count) {
     Module *m = loop->m;
     Ref first = after_phis(m, loop->arm);
     const Inst *repeat = ir_at(m, loop->repeat);
     Ref *values = ir_at(m, loop->arm)->args;
     RefMap copies;
     map_take(m, &copies);
-    while (count--) {
+    Copier copier = {.m = m, .from = m, .copies = &copies};
+    m->cursor = first;
+    bool goes_on = true;
+    while (goes_on && count--) {
         const Ref *value = values;
         FOR_EACH_PHI (m, phi, loop->arm)
             map_set(&copies, phi, *value++);
-        m->cursor = first;
-        hn_ir_clone(m, first, repeat->prev, &copies);
-        for (unsigned i = 0; i < repeat->arg_count; i++)
+        goes_on = hn_copy_stretch(&copier, first, loop->repeat);
+        for (unsigned i = 0; goes_on && i < repeat->arg_count; i++)
             values[i] = map_through(&copies, repeat->args[i]);
     }
     map_give_back(m, &copies);
+    return goes_on;
 }
 
 static void unroll_loop(const Loop *loop, Ref test, size_t repeats) {
     Module *m = loop->m;
     Ref first = after_phis(m, loop->arm);
-    copy_body(loop, repeats);
-    // The body itself serves as the last pass, which leaves at the test.
-    Ref after_test = ir_next(m, head_end(m, test));
-    ir_set_cursor(m, after_test);
-    hn_ir_emit(m, SpvOpUnreachable, NO_REF, NULL, 0);
-    ir_unlink(m, after_test, loop->repeat);
+    Ref end = head_end(m, loop->head);
+    if (copy_passes(loop, repeats)) {
+        // The body itself serves as the last pass, which leaves at the test.
+        Ref after_test = ir_next(m, head_end(m, test));
+        ir_set_cursor(m, after_test);
+        hn_ir_emit(m, SpvOpUnreachable, NO_REF, NULL, 0);
+        ir_unlink(m, after_test, loop->repeat);
+    } else {
+        ir_unlink(m, first, loop->repeat);
+        first = end;
+    }
     hn_ir_replace_phis(m, loop->arm, loop->arm);
-    for (Ref ref = first; ref != head_end(m, loop->head); ref = ir_next(m, ref))
+    for (Ref ref = first; ref != end; ref = ir_next(m, ref))
         ir_resolve_args(m, ir_at(m, ref));
     ir_at(m, loop->head)->op = OP_BLOCK;
 }

@@ -180,10 +180,11 @@ static bool expand_copy(Module *m, Ref copy) {
 static Ref visit_code(Simplifier *s, Ref ref) {
     Module *m = s->m;
     const Inst *inst = ir_at(m, ref);
-    put_in_scope(&s->walk.scopes, ref);
     bool tracks_memory = is_enabled(s->o, OPTION_MEMORY);
-    if (inst->op == SpvOpStore)
+    if (inst->op == SpvOpStore) {
+        put_in_scope(&s->walk.scopes, ref);
         return tracks_memory ? hn_simplify_store(&s->memory, ref) : inst->next;
+    }
     Ref before = inst->prev;
     Ref value = NO_REF;
     Effect effect = inst_effect(m, inst);
@@ -198,6 +199,8 @@ static Ref visit_code(Simplifier *s, Ref ref) {
         value = simplify_value(s, ref);
         value = value ? value : earlier_equal(s, ref);
     }
+    // Only now, or one that is visited again would find itself.
+    put_in_scope(&s->walk.scopes, ref);
     if (!value)
         return ir_next(m, ref);
     hn_ir_replace(m, ref, value);
@@ -245,6 +248,10 @@ static Ref condition_that_held(const Module *m, Ref end) {
 static Ref visit_control(Simplifier *s, Ref ref) {
     Module *m = s->m;
     unsigned op = ir_op(m, ref);
+    Ref flattened =
+        op == OP_END && is_enabled(s->o, OPTION_FLATTEN) ? hn_flatten_behind(&s->walk, ref) : NO_REF;
+    if (flattened)
+        return flattened;
     if (op == OP_IF)
         simplify_if(s, ref);
     else if (op == OP_SWITCH)

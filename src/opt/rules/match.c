@@ -91,7 +91,7 @@ static inline uint32_t test_key(const Module *m, const MatchTest *test, const Re
     if (test->kind == TEST_OPCODE)
         return opcode_key(m, value);
     if (test->kind == TEST_SAME) {
-        Ref other = source_of(m, operands[1]);
+        Ref other = source_of(m, operands[RIGHT_SOURCE]);
         return value == other || (ir_has(m, value, FLAG_GLOBAL) && ir_has(m, other, FLAG_GLOBAL)) ? 1
                                                                                                   : KEY_OTHER;
     }

@@ -57,7 +57,7 @@ static const uint64_t *fold_step(Matcher *matcher, unsigned index) {
         fold_op(matcher, step, 0, value->lanes);
     } else if (step->kind == MATCH_SWIZZLE) {
         const uint16_t *operands = operands_of(matcher, step);
-        const uint64_t *vector = fold_step(matcher, operands[0]);
+        const uint64_t *vector = fold_step(matcher, operands[ONLY_SOURCE]);
         for (unsigned i = 0; i < components; i++)
             value->lanes[i] = vector[matcher->operands[step->index + i]];
     } else {
@@ -110,14 +110,14 @@ static Facts step_facts(Matcher *matcher, unsigned index, unsigned lane, BaseTyp
         return hn_facts_of_value(matcher->m, &matcher->facts, matcher->values[step->index]);
     const uint16_t *operands = operands_of(matcher, step);
     if (step->kind == MATCH_SWIZZLE)
-        return step_facts(matcher, operands[0], matcher->operands[step->index + lane], base);
+        return step_facts(matcher, operands[ONLY_SOURCE], matcher->operands[step->index + lane], base);
     const OpInfo *op = op_of(matcher, step);
     if (!facts_cover_op(op))
         return hn_facts_unknown(bits);
     Facts sources[MAX_FACT_SOURCES] = {0};
     for (unsigned i = 0; i < op->source_count; i++)
         sources[i] = step_facts(matcher, operands[i], lane, op->sources[i].base);
-    bool same = op->source_count > 1 && operands[0] == operands[1];
+    bool same = op->source_count > 1 && operands[LEFT_SOURCE] == operands[RIGHT_SOURCE];
     return hn_facts_of_op(matcher->m->ops, step->index, op_bits(matcher, step), sources, same);
 }
 
@@ -156,7 +156,7 @@ static bool uses_present_types(const Matcher *matcher, const MatchTerm *step, Ba
         return hn_can_compute_in(m, ir_shape(m, matcher->values[step->index]).base, bits);
     const uint16_t *operands = operands_of(matcher, step);
     if (step->kind == MATCH_SWIZZLE)
-        return uses_present_types(matcher, &matcher->steps[operands[0]], base);
+        return uses_present_types(matcher, &matcher->steps[operands[ONLY_SOURCE]], base);
     const OpInfo *op = op_of(matcher, step);
     bool moves = op->properties & OP_MOVES_BITS;
     for (unsigned i = 0; i < op->source_count; i++)
@@ -319,7 +319,7 @@ static Ref build_op(Matcher *matcher, unsigned index, BaseType wanted) {
 static Ref build_swizzle(Matcher *matcher, const MatchTerm *step, BaseType wanted) {
     Module *m = matcher->m;
     const uint16_t *operands = operands_of(matcher, step);
-    Ref vector = build(matcher, operands[0], wanted);
+    Ref vector = build(matcher, operands[ONLY_SOURCE], wanted);
     if (ir_shape(m, vector).components == 1)
         return step->components == 1 ? vector : hn_ir_splat(m, vector, step->components);
     if (step->components == 1)

@@ -14,7 +14,7 @@ static inline bool commutes(const Module *m, const Inst *inst) {
 static inline uint32_t hash_of(const Inst *inst) {
     Ref first = first_arg_or_none(inst);
     unsigned count = (unsigned)inst->arg_count + inst->literal_count;
-    uint32_t second = inst->args[1] & -(uint32_t)(count > 1);
+    uint32_t second = right_source(inst) & -(uint32_t)(count > 1);
     uint64_t hash = hash_step((uint64_t)inst->op << 32 | MIN(first, second), MAX(first, second));
     for (unsigned i = USUAL_OPERANDS; i < count; i++)
         hash = hash_step(hash, inst->args[i]);
@@ -41,10 +41,12 @@ static inline Ref *find_entry(const Numbering *numbering, const Module *m, const
     }
 }
 
-// Clearing a table is much cheaper than growing one, so it starts with room for a function of the average size.
+// Clearing a table is much cheaper than growing one, so it starts with room for a function of the average
+// size.
 static uint32_t first_capacity(const Module *m) {
     uint32_t capacity = SMALLEST_TABLE;
-    while (capacity < LARGEST_FIRST_TABLE && capacity / 4 < (m->inst_count - m->globals.count) / m->functions.count)
+    while (capacity < LARGEST_FIRST_TABLE &&
+           capacity / 4 < (m->inst_count - m->globals.count) / m->functions.count)
         capacity *= 2;
     return capacity;
 }
