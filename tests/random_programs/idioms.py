@@ -62,15 +62,16 @@ class Idioms(Statements):
     def parallel_components(self, _):
         """A vector whose components, or the first of them, are each computed in the same way."""
         type_ = Vector(self.pick(UINT, INT), self.pick(2, 3, 4))
-        form = self.pick("({a} + {k})", "({a} * {b} - {k})", "({a} < {b} ? {a} : {k})", "(max({a}, {k}) ^ {b})",
-                         "({a} >> (uint({b}) & 7u))", "(int({a}) >> 3)", "int(float({a} & 255) * 2.0)")
+        form = self.pick("({a} + {k})", "({a} * {b} - {k})", "({a} < {b} ? {a} : {k})", "(int({a}) >> 3)",
+                         "(max({a}, {k}) ^ {b})", "({a} >> (uint({b}) & 7u))", "int(float({a} & 255) * 2.0)")
         lanes = "xyzw"[:type_.count]
         parts = [form.format(a=f"a.{lane}", b=f"b.{self.pick(lane, *lanes)}",
                              k=f"{type_.scalar.name}({self.random.randint(1, 9)})") for lane in lanes]
         if self.chance(0.3):
             parts[-1] = "a.x"
         result = Variable(self.name("c"), type_)
-        return statement(f"{{\n{type_.name} a = $, b = $, {result.name} = {type_.name}({', '.join(parts)});\n$}}",
+        whole = f"{type_.name}({', '.join(parts)})"
+        return statement(f"{{\n{type_.name} a = $, b = $, {result.name} = {whole};\n$}}",
                          self.value(type_, 0), self.value(type_, 0), self.observe(result))
 
     def constant_matrices(self, _):
@@ -82,7 +83,10 @@ class Idioms(Statements):
         starts = [f"{t.name} {name} = {t.name}({', '.join(self.literal(FLOAT, 2) for _ in range(n))});"
                   for (name, t), n in zip(types.items(), sizes)]
         column = self.random.randrange(2)
-        result = self.pick("(a * b * u)", "(w * a)", "(transpose(a * b * 2.0) * w)", f"(a * b)[{column}]",
+        starts[-1] += " w.x = float(digest & 3u);" * self.chance(0.3)
+        rebuilt = f"mat4x{rows}(a[1], w, a[0], w * 2.0)"
+        result = self.pick("(a * b * u)", "(w * a)", f"(w * {rebuilt}).{self.pick('xy', 'zwx', 'yyx')}",
+                           "(transpose(a * b * 2.0) * w)", f"(a * b)[{column}]",
                            f"(outerProduct(w, u) - a * b)[{column}]", "(matrixCompMult(b, b) * u)")
         self.weight += 10
         return statement(f"{{ {' '.join(starts)} digest = digest * 31u + uint(int({result}.y)); }}")

@@ -11,7 +11,7 @@ from .expressions import Variable
 from .features import INEXACT_MODES
 from .idioms import Idioms
 from .tree import Node, sequence, statement
-from .types import BOOL, FLOAT, INT, UINT, Vector
+from .types import BOOL, FLOAT, INT, UINT, Array, Vector
 
 IMAGES = """layout(set = 1, binding = 0) uniform texture2D first;
 layout(set = 1, binding = 1) uniform texture2D second;
@@ -45,6 +45,8 @@ class Resources(Idioms):
         found = super().plain_idioms() + [self.pick(self.wide_arithmetic, self.precise, self.infinity)]
         if features.stage == "comp":
             found += [self.pick(self.atomic, self.aliased_accesses, self.aliased_accesses)]
+        else:
+            found.append(self.rearranged_table)
         found += [self.sample] * 4 * features.images + [self.canvas_accesses] * self.has_canvas
         found += [self.stored_accesses] * 3 * bool(self.stored) + [self.unread_store] * self.has_unread
         found += [self.precision_twins] * 3 * features.mediump
@@ -85,6 +87,20 @@ class Resources(Idioms):
             lambda: statement(f"words[{self.me}].m1 += ivec4(1, 2, 3, 4);"),
             *[lambda: statement(f"digest = digest * 31u + uint({word()});")] * 2,
             lambda: statement(f"{word()}++;"))() for _ in range(self.random.randint(3, 5))])
+
+    def rearranged_table(self, _):
+        """A local table of members of the uniform block's elements, which may or may not be in order."""
+        block = next(v.type for v in self.variables if v.name.startswith("words"))
+        member = self.random.randrange(len(block.parts))
+        rows = self.pick((0, 1, 2, 3), (0, 1, 2), (0, 1), (0, 2, 1), (1, 2))
+        if isinstance(block.parts[member], Array):
+            return None
+        table = Variable(self.name("c"), Array(block.parts[member], len(rows)))
+        cells = ", ".join(f"words[{row}].m{member}" for row in rows)
+        row = Variable(self.name("c"), block.parts[member])
+        return statement(f"{{\n{table.type.name} {table.name} = {table.type.name}({cells});\n"
+                         f"{row.type.name} {row.name} = {table.name}[$ % {len(rows)}u];\n$}}",
+                         self.value(UINT, 0), self.observe(row))
 
     def unread_store(self, _):
         return statement(f"unread[{self.me}] = $;", self.value(UINT, 1))

@@ -151,11 +151,10 @@ bool hn_may_gain_op(Module *m, unsigned alu_index, unsigned bits) {
     return needed == DIALECT_ES_100 || needed <= dialect_of_module(m);
 }
 
-// A driver may fuse vectors' arithmetic otherwise than scalars'. GLSL ES has few operations on vectors of
-// booleans, and no language has logic on them.
+// GLSL ES has few operations on vectors of booleans, and no language has logic on them.
 bool hn_may_join_lanes(Module *m, Ref ref) {
     const Inst *inst = ir_at(m, ref);
-    if (~inst->flags & FLAG_CONTRACT || m->floats.withheld)
+    if (!may_change_width(m, inst))
         return false;
     if (ir_shape(m, left_source(inst)).bits == 1)
         return inst->op == OP_ALU(ALU_BCSEL) && ir_shape(m, ref).bits > 1 &&

@@ -44,6 +44,12 @@ bool hn_may_fold(const Module *m, Ref ref);
 
 // Whether a matrix instruction's products may be summed in another order.
 bool hn_may_rearrange(const Module *m, Ref ref);
+// Whether an ALU instruction may be done on more or fewer components at once. A driver may fuse vectors'
+// arithmetic otherwise than scalars'.
+static inline bool may_change_width(const Module *m, const Inst *inst) {
+    return inst->flags & FLAG_CONTRACT && !m->floats.withheld;
+}
+
 // Whether scalar ALU instructions like this one may be done as one on vectors.
 bool hn_may_join_lanes(Module *m, Ref ref);
 

@@ -4,6 +4,7 @@
 #include "ir/family.h"
 #include "ir/grammar.h"
 #include "opt/analysis/stand_in.h"
+#include "opt/memory/origins.h"
 
 enum { MAX_LOOK_BACK = 32, MAX_FORWARDED_DEPTH = 8 };
 
@@ -98,9 +99,10 @@ static Ref stored_part(Module *m, const Write *write, Ref load) {
     unsigned first = address_of(m, write->pointer).count;
     unsigned end = chain_depth(chain);
     Ref value = store_value(ir_at(m, write->store));
-    if (end - first > MAX_FORWARDED_DEPTH || !type_is_plain(m, ir_type(m, value)) ||
-        !hn_chain_is_fixed(m, chain, first, end))
+    if (end - first > MAX_FORWARDED_DEPTH || !type_is_plain(m, ir_type(m, value)))
         return NO_REF;
+    if (!hn_chain_is_fixed(m, chain, first, end))
+        return is_local_variable(m, chain_base(chain)) ? hn_look_up_in_sources(m, value, chain, first) : NO_REF;
     uint32_t path[MAX_FORWARDED_DEPTH];
     for (unsigned level = first; level < end; level++)
         path[level - first] = (uint32_t)const_bits(m, chain_index(chain, level));
@@ -265,7 +267,9 @@ Ref hn_simplify_store(Memory *memory, Ref store) {
         hn_note_effects(memory, store);
         return next;
     }
-    if (stores_what_is_there(memory, space, inst)) {
+    // What is there will do for an undefined value. A local's store also shows where its life starts.
+    if (stores_what_is_there(memory, space, inst) ||
+        (space == SPACE_OTHER && ir_op(m, store_value(inst)) == SpvOpUndef)) {
         ir_remove(m, store);
         return next;
     }

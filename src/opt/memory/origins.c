@@ -6,8 +6,7 @@ static bool spend_step(size_t *budget) {
     return *budget && (*budget)--;
 }
 
-// Follows extracts and changes of layout back to a load.
-static bool trace_to_load(const Module *m, Ref value, LoadedPart *part) {
+bool hn_trace_to_load(const Module *m, Ref value, LoadedPart *part) {
     part->depth = 0;
     for (unsigned step = 0; step <= MAX_ORIGIN_DEPTH; step++) {
         const Inst *inst = ir_at(m, value);
@@ -36,7 +35,7 @@ static bool is_that_part(const Module *m, Ref value, LoadedPart *wanted, size_t 
         return false;
     if (!is_built_from_members(m, inst)) {
         LoadedPart found;
-        return trace_to_load(m, value, &found) && found.load == wanted->load &&
+        return hn_trace_to_load(m, value, &found) && found.load == wanted->load &&
                found.depth == wanted->depth &&
                memcmp(found.path, wanted->path, found.depth * sizeof *found.path) == 0;
     }
@@ -86,7 +85,7 @@ bool hn_find_origin(const Module *m, const Inst *store, LoadedPart *origin, size
     unsigned levels = target.count;
     for (; is_built_from_members(m, ir_at(m, value)); levels++)
         value = first_member(ir_at(m, value));
-    if (!trace_to_load(m, value, origin) || origin->depth < levels)
+    if (!hn_trace_to_load(m, value, origin) || origin->depth < levels)
         return false;
     origin->depth -= levels;
     Ref type = hn_type_along(m, ir_type(m, origin->load), origin->path, origin->depth);

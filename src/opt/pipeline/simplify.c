@@ -92,6 +92,8 @@ static Ref simplify_alu(Simplifier *s, Ref ref) {
     if (inst->op == OP_ALU(ALU_BCSEL) && ir_op(m, select_if_false(inst)) == SpvOpUndef)
         return select_if_true(inst);
     Ref rewritten = apply_rules(s, ref);
+    if (!rewritten && has_constructed_source(m, inst))
+        rewritten = hn_compute_on_scalars(m, ref);
     // Casts that are made now can still be shared, or cancel.
     return rewritten || !sign_needs(inst->op).sign ? rewritten : hn_with_right_signs(m, ref);
 }

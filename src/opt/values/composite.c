@@ -249,6 +249,15 @@ static Ref simplify_conversion(const Module *m, const Inst *inst) {
                                                                                    : NO_REF;
 }
 
+static Ref simplify_shuffle(Module *m, Ref ref) {
+    const Inst *inst = ir_at(m, ref);
+    if (!type_is_plain(m, inst->type) || !type_shape(m, inst->type).bits)
+        return NO_REF;
+    Ref product =
+        ir_op(m, shuffle_first(inst)) == SpvOpVectorTimesMatrix ? hn_drop_unused_columns(m, ref) : NO_REF;
+    return product ? product : hn_simplify_vector(m, ref);
+}
+
 static Ref simplify_matrix_op(Module *m, Ref ref) {
     Ref folded = hn_fold_matrix(m, ref);
     if (folded)
@@ -270,9 +279,7 @@ Ref hn_simplify_composite(Module *m, Ref ref) {
     case SpvOpCompositeExtract: return simplify_extract(m, inst);
     case SpvOpCompositeConstruct: return simplify_construct(m, ref);
     case SpvOpCompositeInsert: return simplify_insert(m, ref);
-    case SpvOpVectorShuffle:
-        return type_is_plain(m, inst->type) && type_shape(m, inst->type).bits ? hn_simplify_vector(m, ref)
-                                                                              : NO_REF;
+    case SpvOpVectorShuffle: return simplify_shuffle(m, ref);
     case SpvOpVectorExtractDynamic:
     case SpvOpVectorInsertDynamic: return simplify_dynamic_lane(m, inst);
     case SpvOpVectorTimesMatrix:

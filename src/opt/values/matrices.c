@@ -82,6 +82,28 @@ static Ref emit_product(Module *m, unsigned op, Ref type, Ref left, Ref right, u
     return product;
 }
 
+Ref hn_drop_unused_columns(Module *m, Ref ref) {
+    const Inst *shuffle = ir_at(m, ref);
+    const Inst *product = ir_at(m, shuffle_first(shuffle));
+    const Inst *matrix = ir_at(m, right_source(product));
+    // The new product takes the shuffle's place, which must not be one that runs more often.
+    if (shuffle->prev != shuffle_first(shuffle) || shuffle_second(shuffle) != shuffle->prev ||
+        product->uses != 2 || product->flags & FLAG_PINNED || matrix->op != SpvOpCompositeConstruct ||
+        matrix->uses != 1 || shuffle->literal_count >= MIN(matrix->arg_count, MAX_SIDE) ||
+        !hn_may_rearrange(m, shuffle->prev))
+        return NO_REF;
+    Ref columns[MAX_SIDE];
+    for (unsigned i = 0; i < shuffle->literal_count; i++) {
+        if (inst_literals(shuffle)[i] >= matrix->arg_count)
+            return NO_REF;
+        columns[i] = matrix->args[inst_literals(shuffle)[i]];
+    }
+    Ref column_type = type_element(m, matrix->type);
+    Ref type = hn_ir_intern(m, SpvOpTypeMatrix, NO_REF, &column_type, 1, REFS(shuffle->literal_count));
+    Ref narrower = hn_ir_emit(m, SpvOpCompositeConstruct, type, columns, shuffle->literal_count);
+    return emit_product(m, product->op, shuffle->type, left_source(product), narrower, product->flags);
+}
+
 Ref hn_simplify_product(Module *m, Ref ref) {
     const Inst *inst = ir_at(m, ref);
     Ref left = transposed(m, left_source(inst));

@@ -38,8 +38,17 @@ Ref hn_simplify_vector(Module *m, Ref ref);
 // matrices.c
 Ref hn_find_transpose(Module *m, Ref construct);
 Ref hn_simplify_product(Module *m, Ref ref);
+// For a shuffle of a vector times a matrix, which leaves out some of the columns' products.
+Ref hn_drop_unused_columns(Module *m, Ref ref);
 // constant_matrices.c: for a product or a transpose.
 Ref hn_fold_matrix(Module *m, Ref ref);
+
+// splats.c: for an ALU instruction of which the first holds.
+static inline bool has_constructed_source(const Module *m, const Inst *inst) {
+    return ir_op(m, left_source(inst)) == SpvOpCompositeConstruct ||
+           ir_op(m, inst->args[inst->arg_count - 1]) == SpvOpCompositeConstruct;
+}
+Ref hn_compute_on_scalars(Module *m, Ref ref);
 
 // images.c: changes the instruction in place.
 void hn_mark_constant_offset(const Module *m, Inst *inst);

@@ -21,7 +21,7 @@ typedef struct Bundle {
 
 typedef struct Vectorizer {
     Module *m;
-    RefMap is_near; // the ALU instructions since the last control flow
+    RefMap is_near; // the ALU instructions and bitcasts since the last control flow
 } Vectorizer;
 
 static Bundle operand_bundle(const Module *m, const Bundle *results, unsigned position) {
@@ -33,6 +33,10 @@ static Bundle operand_bundle(const Module *m, const Bundle *results, unsigned po
 
 static bool has_vector_form(Module *m, Ref ref) {
     const Inst *inst = ir_at(m, ref);
+    if (inst->op == SpvOpBitcast) {
+        Shape source = ir_shape(m, only_source(inst));
+        return source.components == 1 && source.bits == 32 && ir_shape(m, ref).bits == source.bits;
+    }
     const OpInfo *info = ir_op_info(m, inst->op);
     unsigned form = hn_native_form(m, ref);
     // SPIR-V has one offset and one count for all the components of a bit field.
@@ -129,7 +133,9 @@ static Ref emit_bundle(const Vectorizer *v, const Bundle *bundle, unsigned depth
         Bundle operands = operand_bundle(m, bundle, i);
         sources[i] = emit_bundle(v, &operands, depth + 1);
     }
-    return hn_ir_alu(m, model->op - OP_FIRST_ALU, type, model->flags, sources);
+    Ref joined = hn_ir_emit(m, model->op, type, sources, model->arg_count);
+    ir_at(m, joined)->flags = model->flags;
+    return joined;
 }
 
 // Joins the first parts of a construct, or all of them.
@@ -163,7 +169,7 @@ static Outcome vectorize(Optimizer *o, Ref function) {
         Inst *inst = ir_at(m, ref);
         if (changed)
             ir_resolve_args(m, inst);
-        if (op_is_alu(inst->op))
+        if (op_is_alu(inst->op) || inst->op == SpvOpBitcast)
             map_set(&v.is_near, ref, !(inst->flags & FLAG_PINNED));
         else if (op_is_label(inst->op))
             hn_map_clear(m, &v.is_near);
