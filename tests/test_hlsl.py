@@ -125,6 +125,27 @@ class Mended(HlslTest):
         self.assert_gives(module, [5, 6, 7], [5, 6, 9])
         self.assertEqual(support.attempt(HONE, "opt", "-", "-o", "-", stdin=module).returncode, 1)
 
+    def test_a_pointer_is_selected(self):
+        text = WRONG_POINTERS.replace("%laid = OpAccessChain %to_laid %block %zero", """
+            %direct = OpAccessChain %to_laid %buffer %zero
+            %aliased = OpAccessChain %to_laid %block %zero
+            %count_at = OpAccessChain %to_uint %direct %one
+            %before = OpLoad %uint %count_at
+            %is_zero = OpIEqual %bool %before %zero
+            %laid = OpSelect %to_plain %is_zero %direct %aliased""")
+        module = assembled(text.replace("%void =", "%bool = OpTypeBool\n%void ="))
+        self.assert_gives(module, [5, 6, 7], [5, 6, 9])
+
+    def test_a_copy_of_an_image_takes_its_format(self):
+        same = "RWTexture2D<uint> same(RWTexture2D<uint> t) { if (words[0]) return t; return t; }"
+        text = disassemble(kernel("RWTexture2D<uint> t = same(canvas); t[uint2(1, 1)] = 3;", same))
+        image = re.search(r"(\S+) = (OpTypeImage .*)R32ui\n", text)
+        text = text.replace(image[0], f"{image[0]}%wide = {image[2]}Rgba32ui\n")
+        text = text.replace(f"UniformConstant {image[1]}\n", "UniformConstant %wide\n")
+        after = disassemble(self.legalized(assembled(text.replace(f"{image[1]} %canvas", "%wide %canvas"))))
+        self.assertEqual(re.findall(r"R\w+ui\b|OpImageWrite", after.split("OpTypeVoid")[1]),
+                         ["Rgba32ui", "OpImageWrite"])
+
     def test_an_atomic_reaches_an_image_through_a_copy(self):
         swap = """void swap(RWTexture2D<uint> t, uint v, out uint old) {
             InterlockedExchange(t[uint2(0, 0)], v, old); }"""

@@ -161,8 +161,11 @@ class Capabilities(unittest.TestCase):
             "GroupNonUniformShuffleRelative": "u[0] = subgroupShuffleUp(u[1], 1)",
             "GroupNonUniformQuad": "u[0] = subgroupQuadSwapVertical(u[1])",
             "GroupNonUniformArithmetic": "u[0] = subgroupAdd(u[1])",
+            "GroupNonUniformClustered": "u[0] = subgroupClusteredAdd(u[1], 2)",
+            "GroupNonUniformPartitionedNV": "u[0] = subgroupPartitionedAddNV(u[1], uvec4(u[2]))",
             "ShaderClockKHR": "u[0] = clock2x32ARB().x"}
     EXTENSIONS = ["ARB_sparse_texture_clamp", "ARB_shader_clock", "EXT_shader_image_load_formatted",
+                  "NV_shader_subgroup_partitioned", "KHR_shader_subgroup_clustered",
                   *(f"KHR_shader_subgroup_{name}"
                     for name in ("vote", "shuffle", "shuffle_relative", "quad", "arithmetic"))]
 
@@ -174,9 +177,19 @@ class Capabilities(unittest.TestCase):
                 layout(location = 0) in vec2 v; layout(binding = 2) uniform image2D any_format;
                 void main() {{ bool never = false; {body} }}""", "frag", *self.EXTENSIONS)
             text = after(module, "--trim-capabilities")
-            self.assertEqual(set(re.findall(r"OpCapability (\w+)", text)) & set(self.USES), {used})
+            left = set(re.findall(r"OpCapability (\w+)", text)) & set(self.USES)
+            self.assertEqual(left, {used, "GroupNonUniformArithmetic" if "Add" in self.USES[used] else used})
             self.assertEqual('OpExtension "SPV_KHR_shader_clock"' in text, used == "ShaderClockKHR")
             self.assertIn("%any_format", text)
+
+    def test_those_that_modes_need(self):
+        text = disassemble(glsl("layout(derivative_group_quadsNV, local_size_x = 2, local_size_y = 2) in;"
+                                "void main() {}", "comp", "NV_compute_shader_derivatives"))
+        unused = ["ComputeDerivativeGroupLinearNV", "FragmentShaderPixelInterlockEXT", "RayQueryKHR"]
+        extensions = 'OpExtension "SPV_EXT_fragment_shader_interlock"\nOpExtension "SPV_KHR_ray_query"\n'
+        added = "".join(f"OpCapability {name}\n" for name in unused) + extensions
+        module = assembled(text.replace("OpExtension", added + "OpExtension", 1))
+        self.assertEqual(after(module, "--trim-capabilities"), after(assembled(text)))
 
 
 class CanonicalIds(unittest.TestCase):

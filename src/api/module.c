@@ -67,7 +67,8 @@ static void read_module(Failure *failure, Job *job) {
     m->ops = rules_ops(m->rules);
     // A module that is written in the same call does not outlive the caller's words.
     hn_spirv_read(m, hn_spirv_words(&m->arena, job->spirv, job->size, job->out != NULL),
-                  job->size / sizeof(uint32_t), job->optimizes && hn_will_promote(&job->options));
+                  job->size / sizeof(uint32_t),
+                  job->optimizes && !m->requests && hn_will_promote(&job->options));
     hn_arena_reset(&m->scratch);
 }
 

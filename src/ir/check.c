@@ -107,14 +107,21 @@ static bool have_same_members(const Module *m, Ref a, Ref b, unsigned *budget) {
     return is_same;
 }
 
-// Until HLSL is legalised, a pointer's storage class and its pointee's layout may be wrong.
+static bool differ_in_format(const Inst *a, const Inst *b) {
+    enum { LITERALS_BEFORE_FORMAT = 5 };
+    return a->op == SpvOpTypeImage && b->op == SpvOpTypeImage && only_source(a) == only_source(b) &&
+           memcmp(inst_literals(a), inst_literals(b), LITERALS_BEFORE_FORMAT * sizeof(uint32_t)) == 0;
+}
+
+// Until HLSL is legalised, a pointer's storage class and its pointee's layout or format may be wrong.
 static bool is_lax(const Module *m) {
     return m->requests & HONE_LEGALIZE_HLSL;
 }
 
 static bool pointee_fits(const Module *m, Ref a, Ref b) {
     unsigned budget = 4096;
-    return a == b || (is_lax(m) && have_same_members(m, a, b, &budget));
+    return a == b ||
+           (is_lax(m) && (have_same_members(m, a, b, &budget) || differ_in_format(ir_at(m, a), ir_at(m, b))));
 }
 
 static bool pointer_fits(const Module *m, Ref a, Ref b) {
@@ -220,8 +227,8 @@ const char *hn_ir_check(const Module *m, Ref ref) {
     case SpvOpBitcast: return check_bitcast(m, inst);
     case SpvOpCopyObject: return unless(pointer_fits(m, ir_type(m, only_source(inst)), inst->type), mismatch);
     case SpvOpSelect:
-        return unless(ir_type(m, select_if_true(inst)) == inst->type &&
-                          ir_type(m, select_if_false(inst)) == inst->type,
+        return unless(pointer_fits(m, ir_type(m, select_if_true(inst)), inst->type) &&
+                          pointer_fits(m, ir_type(m, select_if_false(inst)), inst->type),
                       mismatch);
     case OP_IF:
         return unless(ir_op(m, ir_type(m, if_condition(inst))) == SpvOpTypeBool,

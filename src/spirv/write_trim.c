@@ -7,13 +7,13 @@
          (section)->count && (words) < (section)->items + (section)->count; (words) += word_count_of(words))
 
 enum { WORD_NUMBER_WIDTH = 2, WORD_IMAGE_DIMENSION = 3, WORD_IMAGE_SAMPLED = 7, WORD_IMAGE_FORMAT };
-enum { WORD_DECORATION = 2, IS_STORAGE_IMAGE = 2 };
+enum { WORD_DECORATION = 2, WORD_GROUP_OPERATION = WORD_OPERANDS + 1, IS_STORAGE_IMAGE = 2 };
 
 // Whether a section has an instruction with an opcode in the range. If `operand` is not 0, that word must
 // also be `value`.
 static bool has_inst(const Words *section, unsigned first_op, unsigned last_op, unsigned operand,
                      uint32_t value) {
-    FOR_EACH_WRITTEN(words, section) {
+    FOR_EACH_WRITTEN (words, section) {
         if (opcode_of(words) >= first_op && opcode_of(words) <= last_op &&
             (!operand || (operand < word_count_of(words) && words[operand] == value)))
             return true;
@@ -33,9 +33,12 @@ static bool has_code(const Writer *w, unsigned first_op, unsigned last_op) {
     return has_inst(&w->sections[SECTION_FUNCTIONS], first_op, last_op, 0, 0);
 }
 
+static bool has_mode(const Writer *w, uint32_t mode) {
+    return has_inst(&w->sections[SECTION_MODES], SpvOpExecutionMode, SpvOpExecutionMode, WORD_MODE, mode);
+}
+
 static bool has_either_mode(const Writer *w, uint32_t one, uint32_t other) {
-    return has_inst(&w->sections[SECTION_MODES], SpvOpExecutionMode, SpvOpExecutionMode, WORD_MODE, one) ||
-           has_inst(&w->sections[SECTION_MODES], SpvOpExecutionMode, SpvOpExecutionMode, WORD_MODE, other);
+    return has_mode(w, one) || has_mode(w, other);
 }
 
 static bool takes_operand(const Grammar *grammar, const char *enumeration) {
@@ -47,13 +50,25 @@ static bool takes_operand(const Grammar *grammar, const char *enumeration) {
     return false;
 }
 
-static bool has_group_operation(const Writer *w) {
-    FOR_EACH_WRITTEN(words, &w->sections[SECTION_FUNCTIONS]) {
-        if (opcode_of(words) != SpvOpGroupNonUniformBallotBitCount &&
-            takes_operand(known_grammar(opcode_of(words)), "GroupOperation"))
+// Whether some instruction has a GroupOperation in the range. One of another layout counts as having them
+// all.
+static bool has_group_operation(const Writer *w, uint32_t first, uint32_t last) {
+    FOR_EACH_WRITTEN (words, &w->sections[SECTION_FUNCTIONS]) {
+        unsigned op = opcode_of(words);
+        if (op == SpvOpGroupNonUniformBallotBitCount || !takes_operand(known_grammar(op), "GroupOperation"))
+            continue;
+        if (op < SpvOpGroupNonUniformIAdd || op > SpvOpGroupNonUniformLogicalXor ||
+            (words[WORD_GROUP_OPERATION] >= first && words[WORD_GROUP_OPERATION] <= last))
             return true;
     }
     return false;
+}
+
+// Plain reductions and scans need the capability only if the module lacks their own.
+static bool needs_group_operations(const Writer *w, uint32_t first, uint32_t last) {
+    return has_group_operation(w, first, last) ||
+           (!hn_has_capability(w->m, SpvCapabilityGroupNonUniformArithmetic) &&
+            has_group_operation(w, SpvGroupOperationReduce, SpvGroupOperationExclusiveScan));
 }
 
 static bool has_image_operand(const Module *m, uint32_t mask) {
@@ -69,7 +84,7 @@ static bool has_image_operand(const Module *m, uint32_t mask) {
 }
 
 static bool has_image_without_format(const Writer *w) {
-    FOR_EACH_WRITTEN(words, &w->sections[SECTION_DECLARATIONS]) {
+    FOR_EACH_WRITTEN (words, &w->sections[SECTION_DECLARATIONS]) {
         if (opcode_of(words) == SpvOpTypeImage && words[WORD_IMAGE_SAMPLED] == IS_STORAGE_IMAGE &&
             words[WORD_IMAGE_FORMAT] == SpvImageFormatUnknown &&
             words[WORD_IMAGE_DIMENSION] != SpvDimSubpassData)
@@ -79,7 +94,7 @@ static bool has_image_without_format(const Writer *w) {
 }
 
 static bool has_interpolation(const Writer *w) {
-    FOR_EACH_WRITTEN(words, &w->sections[SECTION_FUNCTIONS]) {
+    FOR_EACH_WRITTEN (words, &w->sections[SECTION_FUNCTIONS]) {
         // AMD's sets have an interpolation too.
         if (opcode_of(words) == SpvOpExtInst &&
             (words[WORD_EXT_SET] == w->ids[w->glsl]
@@ -93,12 +108,12 @@ static bool has_interpolation(const Writer *w) {
 
 // Any of the three capabilities allows the instructions, and each allows two modes.
 static bool needs_interlock(const Writer *w, uint32_t ordered_mode) {
-    bool has_mode = false;
+    bool has_any = false;
     for (uint32_t mode = SpvExecutionModePixelInterlockOrderedEXT;
          mode <= SpvExecutionModeShadingRateInterlockOrderedEXT; mode += 2)
-        has_mode |= has_either_mode(w, mode, mode + 1);
-    return has_mode ? has_either_mode(w, ordered_mode, ordered_mode + 1)
-                    : has_code(w, SpvOpBeginInvocationInterlockEXT, SpvOpEndInvocationInterlockEXT);
+        has_any |= has_either_mode(w, mode, mode + 1);
+    return has_any ? has_either_mode(w, ordered_mode, ordered_mode + 1)
+                   : has_code(w, SpvOpBeginInvocationInterlockEXT, SpvOpEndInvocationInterlockEXT);
 }
 
 static bool is_used(const Writer *w, uint32_t capability) {
@@ -145,11 +160,23 @@ static bool is_used(const Writer *w, uint32_t capability) {
         return has_code(w, SpvOpGroupNonUniformShuffleUp, SpvOpGroupNonUniformShuffleDown);
     case SpvCapabilityGroupNonUniformQuad:
         return has_code(w, SpvOpGroupNonUniformQuadBroadcast, SpvOpGroupNonUniformQuadSwap);
-    case SpvCapabilityGroupNonUniformArithmetic:
+    case SpvCapabilityGroupNonUniformArithmetic: return has_group_operation(w, 0, UINT32_MAX);
     case SpvCapabilityGroupNonUniformClustered:
-        return has_group_operation(w) ||
+        return needs_group_operations(w, SpvGroupOperationClusteredReduce,
+                                      SpvGroupOperationClusteredReduce) ||
                has_code(w, SpvOpGroupNonUniformRotateKHR, SpvOpGroupNonUniformRotateKHR);
+    case SpvCapabilityGroupNonUniformPartitionedNV:
+        return needs_group_operations(w, SpvGroupOperationPartitionedReduceNV,
+                                      SpvGroupOperationPartitionedExclusiveScanNV) ||
+               has_code(w, SpvOpGroupNonUniformPartitionNV, SpvOpGroupNonUniformPartitionNV);
+    case SpvCapabilityQuadControlKHR:
+        return has_code(w, SpvOpGroupNonUniformQuadAllKHR, SpvOpGroupNonUniformQuadAnyKHR) ||
+               has_either_mode(w, SpvExecutionModeQuadDerivativesKHR, SpvExecutionModeRequireFullQuadsKHR);
 
+    case SpvCapabilityComputeDerivativeGroupQuadsKHR:
+        return has_mode(w, SpvExecutionModeDerivativeGroupQuadsKHR);
+    case SpvCapabilityComputeDerivativeGroupLinearKHR:
+        return has_mode(w, SpvExecutionModeDerivativeGroupLinearKHR);
     case SpvCapabilityDerivativeControl: return has_code(w, SpvOpDPdxFine, SpvOpFwidthCoarse);
     case SpvCapabilityInterpolationFunction: return has_interpolation(w);
     case SpvCapabilityDemoteToHelperInvocation:
@@ -169,28 +196,35 @@ static bool is_used(const Writer *w, uint32_t capability) {
     }
 }
 
-// The extension that brings the capability and nothing but capabilities that may go; otherwise "".
+// The extension, without its vendor, that brings the capability and nothing but capabilities that may go;
+// otherwise "".
 static const char *extension_of(uint32_t capability) {
     if (capability >= SpvCapabilityStorageBuffer16BitAccess &&
         capability <= SpvCapabilityStorageInputOutput16)
-        return "SPV_KHR_16bit_storage";
+        return "16bit_storage";
     if (capability >= SpvCapabilityStorageBuffer8BitAccess && capability <= SpvCapabilityStoragePushConstant8)
-        return "SPV_KHR_8bit_storage";
+        return "8bit_storage";
     switch (capability) {
-    case SpvCapabilityDemoteToHelperInvocation: return "SPV_EXT_demote_to_helper_invocation";
+    case SpvCapabilityDemoteToHelperInvocation: return "demote_to_helper_invocation";
     case SpvCapabilityFragmentShaderPixelInterlockEXT:
     case SpvCapabilityFragmentShaderSampleInterlockEXT:
-    case SpvCapabilityFragmentShaderShadingRateInterlockEXT: return "SPV_EXT_fragment_shader_interlock";
-    case SpvCapabilityShaderClockKHR: return "SPV_KHR_shader_clock";
+    case SpvCapabilityFragmentShaderShadingRateInterlockEXT: return "fragment_shader_interlock";
+    case SpvCapabilityComputeDerivativeGroupQuadsKHR:
+    case SpvCapabilityComputeDerivativeGroupLinearKHR: return "compute_shader_derivatives";
+    case SpvCapabilityGroupNonUniformPartitionedNV: return "shader_subgroup_partitioned";
+    case SpvCapabilityQuadControlKHR: return "quad_control";
+    case SpvCapabilityShaderClockKHR: return "shader_clock";
     case SpvCapabilityRayQueryKHR:
-    case SpvCapabilityRayTraversalPrimitiveCullingKHR: return "SPV_KHR_ray_query";
+    case SpvCapabilityRayTraversalPrimitiveCullingKHR: return "ray_query";
     default: return "";
     }
 }
 
 static bool brings_any(const char *extension, const Words *capabilities) {
-    FOR_EACH_WRITTEN(words, capabilities) {
-        if (strcmp(extension_of(words[WORD_FIRST]), extension) == 0)
+    for (unsigned prefixes = 0; prefixes < 2 && strchr(extension, '_'); prefixes++)
+        extension = strchr(extension, '_') + 1;
+    FOR_EACH_WRITTEN (words, capabilities) {
+        if (*extension && strcmp(extension_of(words[WORD_FIRST]), extension) == 0)
             return true;
     }
     return false;
@@ -208,7 +242,7 @@ void hn_trim_capabilities(Writer *w) {
     const Words extensions = w->sections[SECTION_EXTENSIONS];
     Words *kept = w->out = &w->sections[SECTION_CAPABILITIES];
     *kept = (Words){0};
-    FOR_EACH_WRITTEN(words, &capabilities) {
+    FOR_EACH_WRITTEN (words, &capabilities) {
         uint32_t capability =
             is_used(w, words[WORD_FIRST]) ? words[WORD_FIRST] : implied_by(words[WORD_FIRST]);
         if (!has_inst(kept, SpvOpCapability, SpvOpCapability, WORD_FIRST, capability))
@@ -216,7 +250,7 @@ void hn_trim_capabilities(Writer *w) {
     }
     w->out = &w->sections[SECTION_EXTENSIONS];
     *w->out = (Words){0};
-    FOR_EACH_WRITTEN(words, &extensions) {
+    FOR_EACH_WRITTEN (words, &extensions) {
         const char *name = (const char *)(words + WORD_FIRST);
         if (brings_any(name, kept) || !brings_any(name, &capabilities))
             put_words(w, SpvOpExtension, words + WORD_FIRST, word_count_of(words) - WORD_FIRST);

@@ -110,6 +110,29 @@ static Ref relaid(Module *m, Ref value, Ref type) {
     return hn_ir_emit(m, SpvOpCompositeConstruct, type, members, length);
 }
 
+// A copy of an image is declared with a default format, and takes that of what it is given.
+static void take_format(Module *m, Ref variable, Ref image_type) {
+    if (is_local_variable(m, variable))
+        ir_at(m, variable)->type = hn_type_pointer(m, SpvStorageClassFunction, image_type);
+    else if (is_variable_in(m, variable, SpvStorageClassPrivate))
+        hn_retype_variable(m, variable, image_type);
+}
+
+// Gives the phis that the instruction feeds, if any, the types of their values. Returns whether they had
+// them.
+static bool mend_phis(Module *m, Ref ref) {
+    Ref label = hn_enter_edge(m, ref);
+    const Ref *value = ir_at(m, ref)->args;
+    bool were_right = true;
+    if (!label)
+        return true;
+    FOR_EACH_PHI (m, phi, label) {
+        were_right = were_right && ir_type(m, phi) == ir_type(m, *value);
+        ir_at(m, phi)->type = ir_type(m, *value++);
+    }
+    return were_right;
+}
+
 static void mend_types(Module *m, Ref ref) {
     Inst *inst = ir_at(m, ref);
     Ref pointer = inst->op == SpvOpCopyObject ? only_source(inst) : pointer_operand(inst);
@@ -119,6 +142,8 @@ static void mend_types(Module *m, Ref ref) {
     if (inst->op == SpvOpCopyObject) {
         hn_ir_replace(m, ref, pointer);
     } else if (inst->op == SpvOpStore) {
+        if (ir_op(m, pointee) == SpvOpTypeImage && pointee != ir_type(m, store_value(inst)))
+            take_format(m, pointer, ir_type(m, store_value(inst)));
         ir_set_arg(m, inst, STORE_VALUE, relaid(m, store_value(inst), pointee));
     } else if (inst->op == SpvOpLoad && inst->type != pointee) {
         Ref load = hn_ir_emit_with(m, SpvOpLoad, pointee, inst->args, inst->arg_count, inst_literals(inst),
@@ -149,12 +174,17 @@ static void free_handles(Optimizer *o) {
             load_if_local(m, inst, TEXEL_POINTER_IMAGE);
         else if (is_interpolation(m, inst))
             load_if_local(m, inst, INTERPOLANT);
+        else if (inst->op == SpvOpSelect)
+            inst->type = ir_type(m, select_if_true(inst));
+        else if (op_is_control(inst->op))
+            mend_phis(m, ref);
         else
             mend_types(m, ref);
     }
     m->requests &= ~(uint32_t)HONE_LEGALIZE_HLSL;
     FOR_ALL_CODE (m, ref) {
-        const char *complaint = hn_ir_check(m, ref);
+        const char *complaint =
+            mend_phis(m, ref) ? hn_ir_check(m, ref) : "two paths give a value different types";
         if (complaint)
             hn_refuse(m, ref, "types differ in a way that inlining does not mend:", complaint);
     }
