@@ -161,7 +161,7 @@ static inline const Grammar *start_instruction(Reader *r, const uint32_t *words)
     r->current = words;
     const Grammar *grammar =
         opcode_of(words) < hn_core_grammar_count ? known_grammar(opcode_of(words)) : hn_grammars;
-    if (word_count_of(words) > r->end - words)
+    if (word_count_of(words) > (size_t)(r->end - words))
         hn_read_invalid(r, "the module is cut short");
     if (word_count_of(words) <= (unsigned)grammar->has_type + grammar->has_result + grammar->required)
         hn_read_invalid(r, "the instruction is too short");

@@ -36,7 +36,7 @@ static inline unsigned simple_form(const Writer *w, const Inst *inst) {
     if (!op_is_alu(inst->op)) {
         // An image may have to be made again in the block that uses it.
         bool is_ordinary = ir_has(m, inst->type ? inst->type : last_type, FLAG_PLAIN);
-        return is_ordinary + op_is_chain(inst->op) ? inst->op : NO_FORM;
+        return is_ordinary + op_is_chain(inst->op) > 0 ? inst->op : NO_FORM;
     }
     if (!alu_is_plainly_native(inst) || w->has_fast_math)
         return NO_FORM;
