@@ -14,6 +14,10 @@ option(HONE_TESTS "Build the tests" OFF)
 option(HONE_BENCH "Build the benchmarks" OFF)
 option(HONE_FUZZ "Build the libFuzzer targets" OFF)
 option(HONE_WERROR "Treat compiler warnings as errors" OFF)
+set(HONE_LINKAGE both CACHE STRING "The libraries to offer: static, shared or both")
+if(NOT HONE_LINKAGE MATCHES "^(static|shared|both)$")
+  message(FATAL_ERROR "HONE_LINKAGE is '${HONE_LINKAGE}', but must be static, shared or both.")
+endif()
 set(HONE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 set(HONE_SPIRV_HEADERS "" CACHE PATH "Prefix of SPIRV-Headers newer than hone's own table")
 set(HONE_SPIRV_TOOLS "" CACHE PATH "Prefix of the SPIRV-Tools to stand in for, and to measure against")
@@ -43,34 +47,23 @@ add_custom_target(hone_generated DEPENDS ${generated_sources}) # this and the li
 file(GENERATE OUTPUT generated/library.txt
      CONTENT "${PROJECT_VERSION}\n$<JOIN:${library_sources};${generated_sources},\n>\n")
 
-if(WIN32) # where exports are marked as a file is compiled
-  add_library(hone_shared SHARED ${library_sources} ${generated_sources})
-  target_compile_definitions(hone_shared PRIVATE HONE_BUILDING_SHARED)
-else()
-  add_library(hone_shared SHARED $<TARGET_OBJECTS:hone_static>)
+set(libraries hone_static)
+get_property(can_share GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS) # not on the web, or on some consoles
+if(can_share AND NOT HONE_LINKAGE STREQUAL static)
+  include(cmake/SharedLibrary.cmake)
+  list(APPEND libraries hone_shared)
 endif()
-add_dependencies(hone_shared hone_static)
-if(NOT PROJECT_IS_TOP_LEVEL AND NOT HONE_INSTALL) # it is built if the parent links it
-  set_target_properties(hone_shared PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
-if(takes_gcc_flags AND NOT APPLE) # drops the tables that only the command line reads
-  target_link_options(hone_shared PRIVATE LINKER:--gc-sections)
-endif()
-set_target_properties(hone_shared PROPERTIES EXPORT_NAME shared VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR})
-add_library(hone::shared ALIAS hone_shared)
-
-foreach(library hone_static hone_shared)
+foreach(library ${libraries})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME hone)
   target_compile_definitions(${library} PRIVATE HONE_VERSION="${PROJECT_VERSION}")
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_link_libraries(${library} PRIVATE ${libm})
 endforeach()
-if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL MSVC) # hone.lib is the import library, and hone.pdb the program's
+if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL MSVC) # hone.lib is the import library
   set_target_properties(hone_static PROPERTIES OUTPUT_NAME hone_static)
-  set_target_properties(hone_shared PROPERTIES PDB_NAME hone_dll)
 endif()
+include(cmake/HoneShaders.cmake)
 
 if(HONE_CLI OR HONE_BENCH OR HONE_FUZZ)
   include(cmake/Platform.cmake)

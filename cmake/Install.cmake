@@ -5,14 +5,22 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hone)
-install(TARGETS hone_static hone_shared EXPORT hone INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(HONE_LINKAGE STREQUAL shared) # it takes the static one's name, so a user need not know which is installed
+  set_target_properties(hone_shared PROPERTIES EXPORT_NAME hone)
+  set(libraries hone_shared)
+endif()
+install(TARGETS ${libraries} EXPORT hone INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/hone ${PROJECT_BINARY_DIR}/include/hone TYPE INCLUDE)
-install(EXPORT hone NAMESPACE hone:: FILE honeConfig.cmake DESTINATION ${package_dir})
+install(EXPORT hone NAMESPACE hone:: FILE honeTargets.cmake DESTINATION ${package_dir})
+install(FILES packaging/honeConfig.cmake cmake/HoneShaders.cmake cmake/optimize_shader.c
+        DESTINATION ${package_dir})
 write_basic_package_version_file(honeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/honeConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/hone RENAME copyright)
 
 file(RELATIVE_PATH includes_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(GET libraries 0 first_library)
+get_target_property(link_name ${first_library} OUTPUT_NAME)
 configure_file(packaging/hone.pc.in hone.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/hone.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -113,9 +113,17 @@ class FromSource(PackageTest):
             name for name in names if Path(folder) == ROOT and name.startswith((".", "build"))])
         for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Copy"]):
             call("git", "-c", "user.name=test", "-c", "user.email=test@localhost", *step, cwd=origin)
-        build(CONSUMER, self.folder / "build", f"-DHONE_URL={origin.as_uri()}", HEADERS)
-        self.assert_optimizes(self.folder / "build" / "from_c")
-        self.assert_optimizes(self.folder / "build" / "from_cpp")
+        folder, shader = self.folder / "build", self.folder / "blur.spv"
+        shader.write_bytes(support.compile_file(EXAMPLES / "blur.comp"))
+        build(CONSUMER, folder, f"-DHONE_URL={origin.as_uri()}", f"-DSHADERS={shader}", HEADERS)
+        self.assert_optimizes(folder / "from_c")
+        self.assert_optimizes(folder / "from_cpp")
+        self.assertEqual((folder / "blur.spv").read_bytes(), support.optimize(shader.read_bytes()))
+
+        # The parent chose no build type, and has neither cJSON nor SPIRV-Headers to offer.
+        [command] = re.findall(r".* -c \S*/pipeline\.c", text_of("ninja", "-C", folder, "-t", "commands"))
+        self.assertLess({"-O3", "-DNDEBUG"}, set(command.split()))
+        self.assertNotRegex(text_of("ninja", "-C", folder, "-t", "deps"), "cJSON|unified1|src/cli")
 
     def cross_build(self, system, compiler):
         """Installs the libraries, and returns the flags that link the consumer with the static one."""

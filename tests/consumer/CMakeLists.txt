@@ -13,6 +13,13 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 add_executable(from_c consumer.c)
 target_link_libraries(from_c PRIVATE hone::hone)
+if(SHADERS)
+  hone_add_shaders(from_c SOURCES ${SHADERS})
+endif()
+if(NOT TARGET hone::shared) # vcpkg and Conan give one library
+  return()
+endif()
+
 add_executable(from_cpp consumer.cpp)
 target_link_libraries(from_cpp PRIVATE hone::shared)
 
