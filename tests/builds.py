@@ -49,9 +49,9 @@ class Batch:
         return sorted({self.names[index // WAYS] for index, (ours, theirs) in pairs if ours != theirs})
 
 
-def batch_of_two_files(two_files, compiler, *flags, link=()):
+def batch_of_two_files(two_files, compiler, *flags):
     """Builds batch.c with `compiler FLAGS -c hone.c`, and returns the program."""
     program = two_files / "batch.exe"
     call(compiler, *flags, "-c", "hone.c", cwd=two_files, timeout=1800)
-    call(compiler, "-I.", BATCH, "hone.o", *link, "-lm", "-o", program, cwd=two_files)
+    call(compiler, *flags, "-I.", BATCH, "hone.o", "-lm", "-o", program, cwd=two_files)
     return program

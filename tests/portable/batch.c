@@ -1,5 +1,6 @@
-// `batch IN OUT` optimises many modules in one process, since Wine is slow to start one. A module in IN is its
-// size and its bytes. Each is optimised in three ways, and a result in OUT is its status, size and bytes.
+// `batch IN OUT` optimises many modules in one process, since Wine is slow to start one. A module in IN is
+// its size and its bytes. Each is optimised in three ways, and a result in OUT is its status, size and bytes.
+#define _CRT_SECURE_NO_WARNINGS // NOLINT(bugprone-reserved-identifier)
 #include <fenv.h>
 #include <stdio.h>
 
@@ -16,7 +17,9 @@ int main(int argc, char **argv) {
     FILE *in = argc == 3 ? fopen(argv[1], "rb") : NULL, *out = in ? fopen(argv[2], "wb") : NULL;
     if (!out)
         return 2;
+#ifdef FE_UPWARD
     fesetround(FE_UPWARD); // hone must undo this, which each C library does in its own way
+#endif
     for (uint32_t size; fread(&size, sizeof size, 1, in);) {
         if (size > sizeof words || fread(words, 1, size, in) != size)
             return 1;
