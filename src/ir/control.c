@@ -165,20 +165,16 @@ void hn_ir_clone(Module *m, Ref first, Ref last, RefMap *copies) {
     Words linked = {0};
     for (Ref ref = first, done = NO_REF; done != last; done = ref, ref = ir_next(m, ref)) {
         const Inst *original = ir_at(m, ref);
-        Ref copy = ir_new(m, original->op, original->type, original->arg_count, original->literal_count);
+        Ref copy = ir_duplicate(m, original);
         Inst *inst = ir_at(m, copy);
-        inst->flags = original->flags;
-        inst->place = original->place;
-        inst->uses = original->uses;
         inst->prev = copy - 1;
         inst->next = copy + 1;
-        bool has_new_operand = false;
-        for (unsigned i = 0, count = inst->room, arg_count = inst->arg_count; i < count; i++) {
-            Ref arg = inst->args[i] =
-                i < arg_count ? map_through(copies, original->args[i]) : original->args[i];
-            has_new_operand |= (arg != original->args[i]) & (arg < first_copy);
+        for (Ref *arg = inst->args, *end = arg + inst->arg_count; arg < end; arg++) {
+            Ref mapped = map_through(copies, *arg);
+            if (mapped != *arg && mapped < first_copy)
+                inst->flags &= ~(uint32_t)FLAG_SETTLED;
+            *arg = mapped;
         }
-        inst->flags &= has_new_operand ? ~(uint32_t)FLAG_SETTLED : UINT32_MAX;
         map_set(copies, ref, copy);
         if (link_count(inst->op))
             VECTOR_PUSH(&m->scratch, linked, copy);

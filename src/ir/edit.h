@@ -28,6 +28,19 @@ static inline Ref ir_new(Module *m, unsigned op, Ref type, size_t arg_count, siz
     return m->inst_count++;
 }
 
+// A copy in every respect, links included, of an instruction of this module or another.
+static inline Ref ir_duplicate(Module *m, const Inst *original) {
+    if (m->inst_count == m->inst_capacity)
+        hn_ir_reserve(m, 1);
+    unsigned count = (unsigned)original->arg_count + original->literal_count;
+    Inst *inst = memcpy(arena_alloc(&m->arena, inst_size(count)), original, inst_size(USUAL_OPERANDS));
+    inst->room = (uint16_t)count;
+    if (count > USUAL_OPERANDS)
+        memcpy(inst->args, original->args, count * sizeof(Ref));
+    m->insts[m->inst_count] = inst;
+    return m->inst_count++;
+}
+
 // In no list, and with its operands unset. ir_new is the same, for the few loops that make most instructions.
 Ref hn_ir_new(Module *m, unsigned op, Ref type, size_t arg_count, size_t literal_count);
 

@@ -1,6 +1,8 @@
 // The one walk that surveys a function's local variables. See opt/analysis/locals.h.
 #include "opt/analysis/locals.h"
 
+#include "ir/family.h"
+
 static void note_chain(const Module *m, Local *local, const Inst *chain) {
     unsigned depth = chain_depth(chain);
     local->has_chains = true;
@@ -42,7 +44,8 @@ static void note_access(Module *m, Survey *survey, Local *local, Ref ref) {
         note_store(m, survey, local, ref);
 }
 
-static void note_escapes(const Module *m, const Survey *survey, const Inst *inst, unsigned first_operand) {
+static inline void note_escapes(const Module *m, const Survey *survey, const Inst *inst,
+                                unsigned first_operand) {
     for (unsigned i = first_operand; i < inst->arg_count; i++) {
         Local *local = local_of(m, survey, inst->args[i]);
         if (local)
@@ -50,32 +53,45 @@ static void note_escapes(const Module *m, const Survey *survey, const Inst *inst
     }
 }
 
-static void visit(Module *m, Survey *survey, Ref ref) {
-    const Inst *inst = ir_at(m, ref);
-    if (op_is_label(inst->op)) {
-        hn_cross_label(&survey->tree, m, ref);
-        if (inst->op == OP_ARM)
-            VECTOR_PUSH(&m->scratch, survey->stores_before, survey->stores.count);
-    }
-    survey->exit_count += inst->op == OP_EXIT;
-    Ref pointer = pointer_operand(inst);
-    if (!pointer) {
-        if (!op_is_debug(inst->op))
-            note_escapes(m, survey, inst, 0);
-        return;
-    }
-    if (inst->op == SpvOpStore)
-        note_escapes(m, survey, inst, STORE_VALUE);
-    Local *local = local_of(m, survey, pointer);
-    if (!local)
-        return;
+static void note_mention(Module *m, Survey *survey, Local *local, Ref ref) {
     local->mention_count++;
-    if (op_is_access(inst->op)) {
+    if (op_is_access(ir_op(m, ref))) {
         note_access(m, survey, local, ref);
     } else {
         hn_merge_chain(m, ref);
         note_chain(m, local, ir_at(m, ref));
     }
+}
+
+static void note_label(Module *m, Survey *survey, Ref label) {
+    hn_cross_label(&survey->tree, m, label);
+    if (ir_op(m, label) == OP_ARM)
+        VECTOR_PUSH(&m->scratch, survey->stores_before, survey->stores.count);
+}
+
+static inline void visit(Module *m, Survey *survey, Ref ref, const Inst *inst) {
+    switch (op_family(inst->op)) {
+    case FAMILY_STORE: note_escapes(m, survey, inst, STORE_VALUE); // fall through
+    case FAMILY_LOAD:
+    case FAMILY_CHAIN: {
+        Local *local = local_of(m, survey, pointer_operand(inst));
+        if (local)
+            note_mention(m, survey, local, ref);
+        return;
+    }
+    case FAMILY_ARM:
+    case FAMILY_END: note_label(m, survey, ref); break;
+    case FAMILY_EXIT: survey->exit_count++; break;
+    // These take no pointer.
+    case FAMILY_ALU:
+    case FAMILY_EXTRACT:
+    case FAMILY_SHUFFLE:
+    case FAMILY_IF:
+    case FAMILY_PHI:
+    case FAMILY_DEBUG: return;
+    default: break;
+    }
+    note_escapes(m, survey, inst, 0);
 }
 
 void hn_survey_locals(Module *m, Ref function, Survey *survey) {
@@ -90,8 +106,7 @@ void hn_survey_locals(Module *m, Ref function, Survey *survey) {
         survey->locals[i] = (Local){.variable = ref,
                                     .only_value = variable_initializer(ir_at(m, ref)),
                                     .escapes = ir_has(m, ref, FLAG_VOLATILE)};
-    visit(m, survey, first_arm(m, function));
+    note_label(m, survey, first_arm(m, function));
     for (; ref; ref = ir_next(m, ref))
-        if (!op_is_alu(ir_op(m, ref)))
-            visit(m, survey, ref);
+        visit(m, survey, ref, ir_at(m, ref));
 }

@@ -9,17 +9,10 @@ static inline Ref copy_of(const Copier *c, Ref original) {
 
 static inline Ref duplicate(Copier *c, Ref ref) {
     Module *m = c->m;
-    const Inst *original = ir_at(c->from, ref);
-    Ref copy = ir_new(m, original->op, NO_REF, original->arg_count, original->literal_count);
-    Inst *inst = ir_at(m, copy);
-    unsigned count = inst->room;
-    memcpy(inst, original, inst_size(USUAL_OPERANDS));
-    inst->room = (uint16_t)count;
-    for (unsigned i = USUAL_OPERANDS; i < count; i++)
-        inst->args[i] = original->args[i];
+    Ref copy = ir_duplicate(m, ir_at(c->from, ref));
     // Within a module, a value's name stays with the original.
-bool needs_annotations = c->from != m || inst->flags & FLAG_PINNED;
-if (needs_annotations && ir_annotations(c->from, ref))
+    bool needs_annotations = c->from != m || ir_has(m, copy, FLAG_PINNED);
+    if (needs_annotations && ir_annotations(c->from, ref))
         hn_set_annotations(m, copy, ir_annotations(c->from, ref));
     map_set(c->copies, ref, copy);
     return copy;
@@ -166,7 +159,7 @@ static Ref finish_arm(Copier *c) {
         if (!open.is_decided && ir_op(c->from, arm_next(c->from, open.arm)) == OP_ARM)
             return start_arm(c, arm_next(c->from, open.arm));
         c->open.count--;
-if (ir_op(c->from, label_head(c->from, open.arm)) == SpvOpFunction)
+        if (ir_op(c->from, label_head(c->from, open.arm)) == SpvOpFunction)
             break;
         Ref original_end = head_end(c->from, label_head(c->from, open.arm));
         Ref end = m->cursor;
@@ -190,13 +183,13 @@ static Ref copy_exit(Copier *c, Ref exit) {
     OpenConstruct *open = &VECTOR_LAST(c->open);
     Ref label = exit_target(c->from, exit);
     bool falls_through = ir_op(c->from, label) == OP_ARM && label != open->arm;
-if (falls_through && open->is_decided) {
+    if (falls_through && open->is_decided) {
         open->arm = label;
         return bind_phis(c, label, exit);
     }
     Ref copy = copy_with_operands(c, exit);
     Ref target = falls_through ? NO_REF : copy_of(c, label);
-set_exit_target(c->m, copy, target);
+    set_exit_target(c->m, copy, target);
     ir_at(c->m, target)->uses++;
     ir_insert(c->m, copy);
     return finish_arm(c);

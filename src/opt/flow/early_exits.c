@@ -134,7 +134,5 @@ bool hn_merge_early_exits(Walk *walk, Ref block) {
     // A continue target costs less than the ifs would.
     if (ir_has(m, block, FLAG_CONTINUE) && ir_op(m, label_head(m, VECTOR_LAST(walk->arms).arm)) == OP_LOOP)
         return false;
-    bool has_nested = nest_early_exits(walk, head_end(m, block));
-    walk->has_moved_code |= has_nested;
-    return has_nested;
+    return nest_early_exits(walk, head_end(m, block));
 }

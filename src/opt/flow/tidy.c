@@ -116,6 +116,15 @@ static Ref finish_if(Walk *walk, Ref head, uint32_t outer_scopes) {
     return next;
 }
 
+// Whether the walk has found, too late for the body's sake, that a phi of the loop never changes.
+static bool has_idle_phi(const Module *m, Ref loop) {
+    const Ref *next = ir_at(m, arm_terminator(m, first_arm(m, loop)))->args;
+    FOR_EACH_PHI (m, phi, first_arm(m, loop))
+        if (*next++ == phi)
+            return true;
+    return false;
+}
+
 static Ref finish_construct(Walk *walk, Ref end) {
     Module *m = walk->m;
     Ref head = label_head(m, end);
@@ -132,6 +141,7 @@ static Ref finish_construct(Walk *walk, Ref end) {
         for (Ref ref = head; ref != end; ref = ir_next(m, ref))
             ir_resolve_args(m, ir_at(m, ref));
     }
+    walk->has_moved_code |= ir_op(m, head) == OP_LOOP && has_idle_phi(m, head);
     if (ir_op(m, head) == OP_BLOCK) {
         if (hn_merge_early_exits(walk, head))
             close_scopes(&walk->scopes, outer_scopes);
@@ -202,7 +212,8 @@ static void start_arm(Walk *walk, Ref arm) {
     open_scope(m, &walk->scopes);
 }
 
-// If the second arm surely leaves, the first one's code is hoisted before it is visited, so that its values stay in scope.
+// If the second arm surely leaves, the first one's code is hoisted before it is visited, so that its values
+// stay in scope.
 static void start_if(Module *m, Ref head) {
     Ref end = head_end(m, head);
     Ref last = arm_terminator(m, first_arm(m, head));
@@ -225,7 +236,7 @@ Ref hn_walk_control(Walk *walk, Ref ref) {
         }
         return ir_next(m, ref);
     case OP_IF: start_if(m, ref); break;
-case OP_LOOP: start_loop(walk, ref); break;
+    case OP_LOOP: start_loop(walk, ref); break;
     case OP_SWITCH:
         if (arm_next(m, first_arm(m, ref)) == head_end(m, ref))
             hn_ir_keep_only_arm(m, ir_next(m, ref));

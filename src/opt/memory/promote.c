@@ -283,7 +283,7 @@ static void visit_access(Promoter *p, Ref ref, const Local *local) {
     ir_remove(m, ref);
 }
 
-static const Local *promoted_local(const Promoter *p, Ref pointer) {
+static inline const Local *promoted_local(const Promoter *p, Ref pointer) {
     const Local *local = local_of(p->m, &p->survey, pointer);
     return local && p->is_promoted[local - p->survey.locals] ? local : NULL;
 }
@@ -306,7 +306,8 @@ static void rewrite(Promoter *p, Ref function) {
             const Local *local = promoted_local(p, access_pointer(inst));
             if (local)
                 visit_access(p, ref, local);
-        } else if (op_is_debug(inst->op) ? mentions_promoted(p, inst) : promoted_local(p, ref) != NULL) {
+        } else if (op_is_among(inst->op, 1 << FAMILY_DEBUG | 1 << FAMILY_CHAIN | 1 << FAMILY_VARIABLE) &&
+                   (op_is_debug(inst->op) ? mentions_promoted(p, inst) : promoted_local(p, ref) != NULL)) {
             if (inst->op == OP_DEBUG_DECLARE && is_local_variable(m, note_subject(inst)))
                 visit_declare(p, ref, p->survey.index.of[note_subject(inst)]);
             ir_unlink(m, ref, ref);

@@ -19,7 +19,11 @@ static bool run_round(Optimizer *o, Ref function) {
     again |= hn_run(o, &hn_split_phis_pass, function);
     again |= hn_run(o, &hn_promote_pass, function);
     // Unrolling goes by sizes, so it waits for the rest to settle.
-    return again || hn_run(o, &hn_unroll_pass, function);
+    if (again || !hn_run(o, &hn_unroll_pass, function))
+        return again;
+    // The arrays that those loops indexed can now be promoted, so that the next round has less to look at.
+    hn_run(o, &hn_promote_temporaries_pass, function);
+    return true;
 }
 
 static void settle(Optimizer *o, Ref function) {
