@@ -32,18 +32,18 @@ static inline unsigned simple_form(const Writer *w, const Inst *inst) {
     const Module *m = w->m;
     if (!op_is_among(inst->op, SIMPLE_FAMILIES | 1 << FAMILY_ALU))
         return NO_FORM;
-    Ref last_type = ir_type(m, second_arg_or_none(inst) ? right_source(inst) : first_arg_or_none(inst));
+    Ref right_type = ir_type(m, second_arg_or_none(inst) ? right_source(inst) : first_arg_or_none(inst));
     if (!op_is_alu(inst->op)) {
         // An image may have to be made again in the block that uses it.
-        bool is_ordinary = ir_has(m, inst->type ? inst->type : last_type, FLAG_PLAIN);
-        return is_ordinary + op_is_chain(inst->op) > 0 ? inst->op : NO_FORM;
+        bool is_ordinary = ir_has(m, inst->type ? inst->type : right_type, FLAG_PLAIN);
+        return is_ordinary || op_is_chain(inst->op) ? inst->op : NO_FORM;
     }
     if (!alu_is_plainly_native(inst) || w->has_fast_math)
         return NO_FORM;
     const NativeForms *forms = &hn_native_forms[inst->op - OP_FIRST_ALU];
-    unsigned form = (forms->boolean != NO_FORM) + (type_shape(m, last_type).bits == 1) == 2 ? forms->boolean
-                                                                                            : forms->plain;
-    return (inst->op == OP_ALU(ALU_FMUL)) + (last_type != inst->type) == 2 ? SpvOpVectorTimesScalar : form;
+    if (forms->boolean && type_shape(m, right_type).bits == 1)
+        return forms->boolean;
+    return inst->op == OP_ALU(ALU_FMUL) && right_type != inst->type ? SpvOpVectorTimesScalar : forms->plain;
 }
 
 Ref hn_write_run(Writer *w, Ref ref) {
