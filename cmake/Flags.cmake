@@ -42,22 +42,24 @@ elseif(HONE_SANITIZE MATCHES thread)
   add_compile_definitions(HONE_NO_IFUNC) # a resolver would run before TSan has started
 endif()
 
-# To keep the library under 1 MB, what runs rarely is built to be small. The rest has loops of a few trips,
-# which vectorising only makes longer, and the generated functions are too tiny to be worth unwinding.
+# To keep the library under 1.25 MB, what runs rarely is built to be small, and with no tables for unwinding. The
+# rest has loops of a few trips, which -O3 only makes longer.
 function(hone_keep_small)
   if(NOT takes_gcc_flags)
     return()
   endif()
-  set(rarely_run "/(lang/(op|rule|match_|lexer)|ir/print|api/(builder/|rules))[^/]*$"
-                 "/opt/(requests|hlsl)/" "/src/backend/" "/(requests|spirv_opt_flags|canonical_ids)\\.c$"
-                 "/(sniff|write_trim|scalarize|widen_booleans)\\.c$")
+  set(rarely_run "/(lang/(op|rule|match_|lexer)|ir/print|api/(builder/|rule|reflect|opcodes|targets|walk))[^/]*$"
+                 "/opt/(requests|hlsl)/" "/src/backend/" "/[a-z_]*debug[a-z_]*\\.c$"
+                 "/(builder_ops|requests|spirv_opt_flags|sniff|write_trim|write_canonical|scalarize)\\.c$"
+                 "/(widen_booleans|spec_text|cycles|inlined_at|strip|invariance|constant_matrices)\\.c$")
+  set(no_tables "-fno-asynchronous-unwind-tables;-fno-unwind-tables")
   list(JOIN rarely_run "|" rarely_run)
   foreach(source ${ARGN})
-    set(options -fno-tree-vectorize)
-    if(source MATCHES "/generated/(op_folders|builder_ops)\\.c$")
-      list(APPEND options "$<$<CONFIG:Release>:-O2;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
+    set(options -fno-tree-vectorize -ffunction-sections $<$<CONFIG:Release>:-O2>)
+    if(source MATCHES "/generated/op_folders\\.c$")
+      list(APPEND options "$<$<CONFIG:Release>:${no_tables}>")
     elseif(source MATCHES "${rarely_run}")
-      list(APPEND options $<$<CONFIG:Release>:-Os>)
+      list(APPEND options "$<$<CONFIG:Release>:-Os;${no_tables}>")
     endif()
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${options}")
   endforeach()

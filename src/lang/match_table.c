@@ -161,6 +161,22 @@ static uint16_t add_step(Flattener *f, const Term *term) {
     return f->flat.step_count++;
 }
 
+// Rules that stand together are often alike. If the items from `start` on are found shortly before it too,
+// they are taken away. Returns where they now start.
+static uint32_t share_run(const void *items, uint32_t *count, uint32_t start, size_t item_size) {
+    enum { MAX_LOOK_BACK = 1024 };
+    const char *bytes = items;
+    uint32_t length = *count - start;
+    for (uint32_t distance = length; distance <= MIN(start, MAX_LOOK_BACK); distance++) {
+        if (memcmp(bytes + (start - distance) * item_size, bytes + start * item_size, length * item_size) ==
+            0) {
+            *count = start;
+            return start - distance;
+        }
+    }
+    return start;
+}
+
 static void add_rule(Flattener *f, const Rule *rule) {
     MatchArrays *out = f->out;
     bool same_file = f->rule && f->rule->file == rule->file;
@@ -188,6 +204,9 @@ static void add_rule(Flattener *f, const Rule *rule) {
         out->operands.items[f->flat.operands + i] = step;
     }
     out->max_steps = MAX(out->max_steps, f->flat.step_count);
+    f->flat.terms = share_run(out->terms.items, &out->terms.count, f->flat.terms, sizeof(MatchTerm));
+    f->flat.operands =
+        share_run(out->operands.items, &out->operands.count, f->flat.operands, sizeof(uint16_t));
     VECTOR_PUSH(f->arena, out->rules, f->flat);
 }
 

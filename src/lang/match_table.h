@@ -113,7 +113,7 @@ typedef VECTOR(const Rule *) RuleList;
 RuleList hn_rules_of_pass(Arena *arena, const RuleSet *set, const char *pass, const Names *enabled);
 
 // How many rows of the decision tree a rule may add. The tables that the library holds count toward its size.
-typedef enum TreeSpace { TREE_COMPACT = 64, TREE_ROOMY = 1024 } TreeSpace;
+typedef enum TreeSpace { TREE_COMPACT = 32, TREE_ROOMY = 1024 } TreeSpace;
 
 MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules, TreeSpace space);
 MatchTable hn_match_table(const MatchArrays *arrays);
