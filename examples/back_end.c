@@ -13,8 +13,8 @@
 //     wave.OPCODE.BITS to, a                          kill
 //     image.ACTION to, image, {a b}, NAME=a...        halt
 //
-// BITS is the width of the last source, or of what is loaded. An image instruction fills to.0, to.1 and so
-// on.
+// BITS is the width of the last source, or of what is loaded or shifted. An image instruction fills to.0,
+// to.1 and so on.
 #include <hone/backend.h>
 #include <hone/rules.h>
 #include <spirv/unified1/spirv.h>
@@ -58,7 +58,12 @@ static void check(hone_status status) {
 }
 
 static _Noreturn void refuse(hone_value inst) {
-    fprintf(stderr, "back_end: the GPU cannot do this %s\n", hone_opcode_name(m, inst));
+    hone_type_info first = hone_type_info_of(m, hone_type_of(m, hone_operand(m, inst, 0)));
+    hone_access access = hone_access_of(m, inst);
+    fprintf(stderr, "back_end: the GPU cannot do this %s", hone_opcode_name(m, inst));
+    if (access.offset || first.kind == HONE_TYPE_POINTER)
+        fprintf(stderr, " in storage class %u", (unsigned)(access.offset ? access.storage : first.storage));
+    fputs("\n", stderr);
     exit(1);
 }
 
@@ -415,6 +420,19 @@ static void emit(hone_value inst) {
     }
 }
 
+// The driver sets the GPU up by these: how floats round, when depth is tested, and so on.
+static void emit_modes(hone_value entry) {
+    hone_buffer list;
+    check(hone_list(m, HONE_LIST_MODES, entry, &list, &message));
+    for (const hone_value *mode = list.data; *mode; mode++) {
+        size_t count;
+        const uint32_t *words = hone_literals(m, *mode, &count);
+        for (size_t i = 0; i < count; i++)
+            printf(i ? ", %u" : "\n.mode %u", words[i]);
+    }
+    hone_buffer_free(&list);
+}
+
 static void emit_program(const char *name) {
     hone_buffer list;
     check(hone_list(m, HONE_LIST_ENTRY_POINTS, 0, &list, &message));
@@ -422,7 +440,6 @@ static void emit_program(const char *name) {
     while (*entry && name && strcmp(hone_entry_info_of(m, *entry).name, name) != 0)
         entry++;
     hone_entry_info info = hone_entry_info_of(m, *entry);
-    hone_buffer_free(&list);
     if (!info.function) {
         fprintf(stderr, "back_end: there is no entry point '%s'\n", name ? name : "");
         exit(1);
@@ -430,6 +447,8 @@ static void emit_program(const char *name) {
     printf(".workgroup %u, %u, %u\n.shared %u\n.scratch %u", info.workgroup_size[0], info.workgroup_size[1],
            info.workgroup_size[2], hone_memory_size(m, HONE_STORAGE_WORKGROUP),
            hone_memory_size(m, HONE_STORAGE_FUNCTION));
+    emit_modes(*entry);
+    hone_buffer_free(&list);
     for (hone_value inst = info.function; inst; inst = hone_next(m, inst))
         emit(inst);
     puts("\n    halt");

@@ -53,9 +53,10 @@ static bool find_spot(Accesses *a, Ref pointer, Spot *spot) {
     return true;
 }
 
-// Memory that is an invocation's own holds something else for each.
+// Memory that is an invocation's own holds something else for each. Each ray may have hit another record.
 static hone_divergence divergence_of_load(const hone_access *access) {
     bool is_own = access->storage == HONE_STORAGE_FUNCTION || access->storage == HONE_STORAGE_OUTPUT ||
+                  access->storage == HONE_STORAGE_SHADER_RECORD ||
                   (access->storage == HONE_STORAGE_INPUT && !hn_is_uniform_builtin(access->builtin));
     return is_own || access->qualifiers & HONE_ACCESS_VOLATILE ? HONE_DIVERGES_ALWAYS
                                                                : HONE_DIVERGES_WITH_OPERANDS;

@@ -44,6 +44,7 @@ static bool run_on_each(Lowering *l, const Pass *pass) {
 
 static void optimize_again(const Lowering *l) {
     Optimizer o = hn_optimizer(l->o.m, l->o.options);
+    o.disabled |= lowers(&l->o, HONE_LOWER_SCALARS) ? OPTION_VECTORIZE : 0;
     hn_optimize(&o);
 }
 

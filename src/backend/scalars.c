@@ -240,6 +240,14 @@ static bool works_on_each_component(const OpInfo *info) {
     return !info->result.components;
 }
 
+// A partitioned operation has a second vector, its ballot, which has to stay whole.
+static bool is_group_operation_on_each(const Module *m, const Inst *inst) {
+    if (inst->op < SpvOpGroupNonUniformBroadcast || inst->op > SpvOpGroupNonUniformQuadSwap ||
+        inst->arg_count > MAX_SOURCES || ir_type(m, inst->args[GROUP_VALUE]) != inst->type)
+        return false;
+    return inst->arg_count == GROUP_VALUE + 1 || !has_members(m, ir_type(m, inst->args[GROUP_VALUE + 1]));
+}
+
 // Types of extensions, such as cooperative matrices, have members that hone cannot see.
 static bool can_split(const Splitter *s, const Inst *inst) {
     const Module *m = s->m;
@@ -266,9 +274,7 @@ static bool can_split(const Splitter *s, const Inst *inst) {
     default:
         if (op_is_alu(inst->op))
             return is_split && works_on_each_component(ir_op_info(m, inst->op));
-        return is_split && inst->op >= SpvOpGroupNonUniformBroadcast &&
-               inst->op <= SpvOpGroupNonUniformQuadSwap && inst->arg_count <= MAX_SOURCES &&
-               ir_type(m, inst->args[GROUP_VALUE]) == inst->type;
+        return is_split && is_group_operation_on_each(m, inst);
     }
 }
 

@@ -1,5 +1,6 @@
 """Simulates the made-up GPU of examples/back_end.c, whose opening comment describes it. It shares no code
-with hone, and binds what runner/job.h does, so its results can be set beside lavapipe's."""
+with hone, and binds what runner/job.h does, so its results can be set beside lavapipe's. Like lavapipe, it
+ignores the float modes."""
 import itertools
 import math
 import struct
