@@ -52,7 +52,8 @@ file(GLOB target_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/targets/*.r
 file(GLOB target_op_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/targets/*.ops)
 hone_generate(rule_tables generated/rule_tables.c ${rule_files})
 file(GLOB back_end_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/backend/*.rules)
-hone_generate(back_end_tables generated/back_end_tables.c ${back_end_files})
+hone_generate(back_end_tables generated/back_end_tables.c ${back_end_files}
+              ${PROJECT_SOURCE_DIR}/src/backend/unproved.rules)
 hone_generate(rule_text generated/rule_text.c ${rule_files} ${back_end_files})
 # The generator takes the .ops files that come first for built-in opcodes.
 hone_generate(target_text generated/target_text.c ${target_files} ${target_op_files})

@@ -1,5 +1,7 @@
 """Lowering and the example back end: on its simulator, a shader must do what it does on lavapipe."""
 import ctypes
+import itertools
+import json
 import random
 import re
 import struct
@@ -13,9 +15,14 @@ import simulate
 import support
 import toy_gpu
 from random_programs.check import Trial, Unusable
+from test_opcodes_on_lavapipe import Variant
 
 CALLS, INTERFACE, BUFFERS, LOCALS, SCALARS, OPERATIONS, CONSTANT_DIVISION, DIVISION, INT64 = (
     1 << bit for bit in range(9))
+EVERYTHING = 2 * INT64 - 1
+DIVISIONS = {"udiv", "umod", "idiv", "irem", "imod"}
+NEVER_LEFT = re.compile(r".2[iu]64|.2f8")
+FLUSH_TO_ZERO, ROUND_TO_ZERO = 4460, 4463
 ALU, PHI = 1, 11  # of hone_kind
 COMPOSITES = range(3, 8)  # of hone_type_kind
 WORDS = shader_case.WORDS
@@ -107,7 +114,7 @@ class Simulated(unittest.TestCase):
         self.assert_same(compute("""
             uint sum = me % 2 == 0 ? subgroupAdd(w[me]) : subgroupMax(w[me]);
             uvec2 pair = subgroupShuffle(uvec2(sum, me), 3 - me);
-            w[10 + me] = pair.x * 10 + pair.y + (subgroupElect() ? 1000 : 0) + (subgroupAny(me == 2) ? 100 : 0);
+            w[10 + me] = pair.x * 10 + pair.y + (subgroupElect() ? 999 : 0) + (subgroupAny(me == 2) ? 99 : 0);
             w[20 + me] = subgroupBallotBitCount(subgroupBallot(me > 0)) + subgroupBroadcastFirst(me + 7);""",
                                  invocations=4))
 
@@ -131,7 +138,7 @@ class Simulated(unittest.TestCase):
                     items[0].m[1][w[1]] = item.m[w[2]].y;
                     w[0] = items.length();""", f"""
                     struct Item {{ float a; vec3 v[2]; mat3x2 m; bool b; }};
-                    layout(binding = 2, {layout}, row_major) buffer Items {{ vec3 first; Item items[]; }};"""))
+                    layout(binding = 2, {layout}, row_major) buffer Items {{ vec3 v; Item items[]; }};"""))
 
     def test_device_addresses_carry(self):
         self.assert_same(compute("""
@@ -142,7 +149,7 @@ class Simulated(unittest.TestCase):
             layout(push_constant) uniform Push { Node start; };"""))
 
     def test_division_at_its_edges(self):
-        edges = [1, 2, 3, 7, 0xFFFF, 0x10001, 0xFFFFFF, 0x1000001, 0x7FFFFFFF, 0x80000000, 0x80000001, 2**32 - 1]
+        edges = [1, 2, 3, 7, 0xFFFF, 0x10001, 0xFFFFFF, 0x1000001, 2**31 - 1, 2**31, 2**31 + 1, 2**32 - 1]
         assembly = toy_gpu.compile_module(compute("""
             uint a = w[0], b = w[1]; uint64_t wide = pack64(uvec2(b, a));
             w[0] = a / b; w[1] = a % b; w[2] = a / 7; w[3] = a / 0x80000001u; w[4] = int(a) / -6;
@@ -190,7 +197,9 @@ class Assembly(unittest.TestCase):
             layout(location = 1) in mat3 m;
             layout(location = 4, component = 2) in vec2 pair;
             layout(location = 5) in dvec3 wide;
-            layout(location = 2) out Block { float a[2]; flat f16vec2 b; layout(location = 9) vec2 c; float d; } o;
+            layout(location = 2) out Block {
+                float a[2]; flat f16vec2 b; layout(location = 9) vec2 c; float d;
+            } o;
             void main() {
                 o.a[1] = m[2].y; o.b.y = float16_t(pair.y); o.d = float(wide.z);
                 gl_Position.w = 1; gl_ClipDistance[2] = gl_VertexIndex;
@@ -223,6 +232,19 @@ class Assembly(unittest.TestCase):
             toy_gpu.compile_module(compute("w[0] = subgroupMul(w[me]);"))
 
 
+class UnprovedRules(unittest.TestCase):
+    def test_no_sample_refutes_one(self):
+        support.call(support.HONE, "prove", "--timeout", "0", "--no-cache",
+                     support.ROOT / "src" / "backend" / "unproved.rules")
+
+
+class Shape(Variant):
+    """An opcode at one width, with its total meaning and no cases."""
+
+    def __init__(self, op, width):
+        self.op, self.width, self.length, self.in_domain = op, width, 1, False
+
+
 def basic_opcodes():
     table = (support.ROOT / "docs" / "lowering.md").read_text().split("## The basic opcodes")[1]
     names = " ".join(re.findall(r"^\| \w+ \| `(.*)`", table, re.M)).split()
@@ -246,7 +268,7 @@ class SomeLowerings(unittest.TestCase):
         if lowerings & OPERATIONS:
             self.assertEqual(names - basic_opcodes(), set())
         if lowerings & DIVISION:
-            self.assertEqual(names & {"udiv", "umod", "idiv", "irem", "imod"}, set())
+            self.assertEqual(names & DIVISIONS, set())
 
     def lowered(self, spirv, lowerings, target):
         module, out = hone_library.Module(spirv), hone_library.Buffer()
@@ -258,6 +280,30 @@ class SomeLowerings(unittest.TestCase):
         module.module_free()
         support.validate(written, target)
         return written
+
+    def test_every_opcode_becomes_basic_ones_in_any_float_mode(self):
+        ops = json.loads(support.call(support.HONE, "ops", "--json"))
+        allowed = basic_opcodes() - DIVISIONS
+        for modes in [], [ROUND_TO_ZERO, FLUSH_TO_ZERO]:
+            shader = hone_library.Shader(hone_library.FRAGMENT)
+            for mode, bits in itertools.product(modes, (16, 32, 64)):
+                shader.set_mode(mode, *shader.array([bits]))
+            buffer = shader.storage_buffer(0, 0, shader.numeric_type(hone_library.UINT, 64, 1))
+            words = (shader.element(buffer, shader.uint(index)) for index in itertools.count())
+            for op in ops:
+                for width in op["widths"] or [0]:
+                    Shape(op, width).build(shader, lambda: shader.load(next(words)),
+                                           lambda value: shader.store(next(words), value))
+            shader.check(shader.library.hone_builder_finish(shader.builder, shader.message))
+            shader.check(shader.walk("module_lower", EVERYTHING, None, None, shader.message))
+            shader.library.hone_opcode_name.restype = ctypes.c_char_p
+            inst, left = shader.walk("entry_point", None), set()
+            while inst := shader.walk("next", inst):
+                if shader.walk("kind_of", inst) == ALU:
+                    left.add(shader.walk("opcode_name", inst).decode())
+            shader.walk("module_free")
+            self.assertEqual(left - allowed, set(), modes)
+            self.assertEqual(allowed - left, {name for name in allowed if NEVER_LEFT.fullmatch(name)})
 
     def test_a_partitions_ballot_stays_whole(self):
         spirv = compute("""

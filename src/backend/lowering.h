@@ -32,7 +32,7 @@ extern const Pass hn_arithmetic_pass, hn_pairs_pass;
 
 extern const Pass hn_registers_pass; // registers.c
 
-// The tables of rules/backend/.
+// The tables of rules/backend/ and unproved.rules.
 extern const MatchTable hn_basic_table, hn_division_table, hn_int64_table;
 
 // divergence.c: whether all the invocations of a subgroup read the same from it.
