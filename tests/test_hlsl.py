@@ -234,6 +234,19 @@ class Refused(HlslTest):
         module = kernel("Texture2D t[2]; t[0] = first; t[1] = second;\nwords[0] = t[words[1]].Load(0).r;")
         self.assert_refused(module, "shader.comp:2: `t` holds resources, and its index is not known")
 
+    def test_slips_of_a_front_end_unless_they_are_dead(self):
+        declared = "[[vk::binding(1)]] cbuffer Odd { float1x2 thin; float plain; };"
+        self.assert_gives(kernel("words[0] = 1;", declared), [0], [1])
+        self.assert_refused(kernel("words[0] = plain;", declared), "binding 1 is or holds a matrix of one")
+
+        def mistyped(body):
+            text = disassemble(kernel(body))
+            return assembled(re.sub(r"OpStore %n %int_7", "OpStore %n %float_2", text))
+
+        self.assert_gives(mistyped("int n = 7; float f = 2; words[0] = f;"), [0], [2])
+        self.assert_refused(mistyped("int n = 7; float f = 2; words[0] = f + n;"),
+                            "shader.comp:1: types differ")
+
     def test_offsets_that_vary(self):
         module = compiled("""float4 main(int2 o : A) : SV_Target {
             return first.GatherRed(repeating, 0.5, o, o, o, o); }""")

@@ -118,6 +118,10 @@ static bool is_lax(const Module *m) {
     return m->requests & HONE_LEGALIZE_HLSL;
 }
 
+static bool is_scalar_type(const Module *m, Ref type) {
+    return ir_op(m, type) >= SpvOpTypeBool && ir_op(m, type) <= SpvOpTypeFloat;
+}
+
 static bool pointee_fits(const Module *m, Ref a, Ref b) {
     unsigned budget = 4096;
     return a == b ||
@@ -149,6 +153,15 @@ static const char *check_chain(const Module *m, const Inst *inst) {
 
 static const char *check_access(const Module *m, const Inst *inst, Ref value_type) {
     Ref type = ir_type(m, access_pointer(inst));
+    if (is_lax(m) && type_is_pointer(m, type)) {
+        // A temporary is a phi before types are mended. glslang stores some scalars as the wrong kind,
+        // which is forgiven if the store is dead.
+        if (ir_has(m, access_pointer(inst), FLAG_TEMPORARY))
+            return type_pointee(m, type) == value_type ? NULL : "a phi's operand has another type";
+        if (inst->op == SpvOpStore && is_scalar_type(m, type_pointee(m, type)) &&
+            is_scalar_type(m, value_type))
+            return NULL;
+    }
     if (type_is_pointer(m, type) ? pointee_fits(m, type_pointee(m, type), value_type) : is_foreign(m, type))
         return NULL;
     return "the pointer does not point to the value's type";

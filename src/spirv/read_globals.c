@@ -77,8 +77,8 @@ static bool type_is_well_formed(const Module *m, const Inst *type) {
                ir_op(m, element_type(type)) <= SpvOpTypeFloat && element_count(type) >= 1 &&
                element_count(type) <= UINT16_MAX;
     case SpvOpTypeMatrix:
-        return ir_op(m, element_type(type)) == SpvOpTypeVector && element_count(type) >= 2 &&
-               element_count(type) <= 4;
+        return ir_op(m, element_type(type)) == SpvOpTypeVector && element_count(type) <= 4 &&
+               element_count(type) >= (m->requests & HONE_LEGALIZE_HLSL ? 1U : 2U);
     case SpvOpTypeArray:
         return ir_op(m, ir_type(m, length_operand(type))) == SpvOpTypeInt &&
                (ir_op(m, length_operand(type)) != SpvOpConstant || const_bits(m, length_operand(type)));

@@ -128,8 +128,33 @@ static void check_instruction(Module *m, Ref function, Ref ref) {
                   "is the target of an atomic operation, through a variable that was never given one");
 }
 
+// HLSL has matrices of one column, and SPIR-V has not.
+static void check_matrices(Module *m) {
+    static const char complaint[] = "is or holds a matrix of one column, which SPIR-V lacks";
+    bool *has_one = ARENA_NEW(&m->scratch, bool, m->inst_count);
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        Ref ref = m->globals.items[i];
+        const Inst *inst = ir_at(m, ref);
+        has_one[ref] = has_one[inst->type] || (inst->op == SpvOpTypeMatrix && element_count(inst) == 1);
+        for (unsigned at = 0; !inst->type && at < inst->arg_count; at++)
+            has_one[ref] |= has_one[inst->args[at]];
+        if (has_one[ref] && inst->op == SpvOpVariable && hn_is_interface_variable(m, ref))
+            hn_refuse(m, ref, hn_variable_label(m, ref), complaint);
+    }
+    FOR_ALL_CODE (m, ref) {
+        const Inst *inst = ir_at(m, ref);
+        for (unsigned at = 0; at < inst->arg_count; at++)
+            if (has_one[ir_type(m, inst->args[at])])
+                hn_refuse(m, ref,
+                          ir_op(m, inst->args[at]) == SpvOpVariable ? hn_variable_label(m, inst->args[at])
+                                                                    : "a value",
+                          complaint);
+    }
+}
+
 static void check_legal(Optimizer *o) {
     Module *m = o->m;
+    check_matrices(m);
     // A variable that is left is the cause of whatever fills it, so those come first.
     FOR_ALL_CODE (m, ref)
         if (!op_is_debug(ir_op(m, ref)))
