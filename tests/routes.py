@@ -2,6 +2,7 @@
 import functools
 from dataclasses import dataclass, field
 
+import debugger
 import lavapipe
 import support
 from server import Server
@@ -66,6 +67,8 @@ def follow(route, module, job):
     """The buffers afterwards, or [] if nothing is run. Raises ToolFailure if a tool on the way fails."""
     if route == "direct":
         return run(module, job, lavapipe.VULKAN, job.entry)
+    if route == "debugger":
+        return run(debugger.instrument(module), job, lavapipe.VULKAN, job.entry)
     if route == "wgpu":
         return run(module, job, lavapipe.WGPU, job.entry)
     if route == "cross":

@@ -36,7 +36,8 @@ class Module:
         text = support.call("spirv-dis", "--raw-id", "--no-header", "--no-indent", "--no-color", "-",
                             stdin=binary).decode(errors="replace")
         block = None
-        for line in re.sub(r'"(?:[^"\\]|\\.)*"', '""', text).splitlines():
+        one_word_strings = re.sub(r'("[\w.]*")|"(?:[^"\\]|\\.)*"', lambda found: found[1] or '""', text)
+        for line in one_word_strings.splitlines():
             words = line.split()
             result = words[0] if words[1:2] == ["="] else None
             op, *operands = words[2:] if result else words
@@ -153,8 +154,33 @@ def debug_information_is_in_place(module):
                 if definition.block not in entries)
 
 
+def texels_are_volatile(module):
+    """An access to a storage image lacks VolatileTexel."""
+    return (i for i in module.all("OpImageRead", "OpImageWrite") if "VolatileTexel" not in i.text)
+
+
+def halves_have_a_rounding_mode(module):
+    """A conversion to 16 bits lacks an FPRoundingMode."""
+    return (conversion for conversion in module.all("OpFConvert")
+            if module.scalar(conversion.type).operands[0] == "16"
+            and "FPRoundingMode" not in module.decorations[conversion.id])
+
+
+def rounded_conversions_are_only_stored(module):
+    """A conversion with an FPRoundingMode is used by something other than a store."""
+    rounded = {i.id for i in module.all("OpFConvert") if "FPRoundingMode" in module.decorations[i.id]}
+    return (i for i in module.instructions if i.block and i.op != "OpStore" and rounded & {*i.operands})
+
+
 RULES = (opaque_values_stay_in_their_block, constant_indices_are_in_range, stored_types_are_only_stored,
-         operands_have_the_operations_sign, only_32_bits_are_relaxed, debug_information_is_in_place)
+         operands_have_the_operations_sign, only_32_bits_are_relaxed, debug_information_is_in_place,
+         texels_are_volatile, halves_have_a_rounding_mode, rounded_conversions_are_only_stored)
+
+
+def loops_without_a_step(module):
+    """A loop's continue block steps no counter, and GLSL ES 1.00 has no other loops."""
+    stepping = {i.block for i in module.all("OpIAdd", "OpISub")}
+    return (loop for loop in module.all("OpLoopMerge") if loop.operands[1] not in stepping)
 
 
 class Flow:
@@ -221,6 +247,34 @@ def spread_precision(before, after):
     return list(filter(None, found))
 
 
+def lost_volatile_accesses(before, after):
+    """Those in the first block of an entry point are sure to run, so the output needs at least as many."""
+    entries = {i.operands[1] for i in before.all("OpEntryPoint")}
+    labels = before.all("OpFunction", "OpLabel")
+    first_blocks = {label.id for function, label in zip(labels, labels[1:]) if function.id in entries}
+    sure = [i for i in before.instructions if i.block in first_blocks and "VolatileTexel" in i.text]
+    return sure[sum("VolatileTexel" in i.text for i in after.instructions):]
+
+
+def lines_of_effects(module):
+    """The instructions that no pass makes anew, by their opcode and their line."""
+    found, line = {}, None
+    for i in module.instructions:
+        if i.op in ("OpLine", "DebugLine"):
+            line = i.operands[1] if i.op == "OpLine" else str(module.integer(i.operands[1]))
+        elif i.op in ("OpLabel", "OpNoLine", "DebugNoLine"):
+            line = None
+        elif line and re.match("OpAtomic|OpImage(Sample|Fetch|Gather|Read|Write)|Op.*Barrier", i.op):
+            found[i.op, line] = i
+    return found
+
+
+def moved_lines(before, after):
+    new = lines_of_effects(after)
+    old = new and lines_of_effects(before)
+    return [instruction for key, instruction in new.items() if key not in old]
+
+
 @functools.lru_cache(maxsize=2)
 def read(binary):
     return Module(binary)
@@ -231,6 +285,12 @@ def broken(before, after):
     output = read(after)
     found = [(rule.__doc__, first.text) for rule in RULES
              if (first := next(rule(output), None)) and not any(rule(read(before)))]
+    if output.all("OpLine", "DebugLine"):
+        found += [("An instruction has another statement's line.", first.text)
+                  for first in moved_lines(read(before), output)[:1]]
+    if "VulkanMemoryModel" in output.capabilities:
+        found += [("A volatile access has gone.", first.text)
+                  for first in lost_volatile_accesses(read(before), output)[:1]]
     if any("RelaxedPrecision" in each for each in output.decorations.values()):
         spread = "RelaxedPrecision has spread to an output that had full precision."
         found += [(spread, first.text) for first in spread_precision(read(before), output)[:1]]

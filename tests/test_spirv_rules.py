@@ -6,10 +6,13 @@ import support
 
 MODULE = """OpCapability Shader
 OpCapability StorageBuffer16BitAccess
+OpCapability VulkanMemoryModel
 %glsl = OpExtInstImport "GLSL.std.450"
 %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
 OpMemoryModel Logical GLSL450
 OpEntryPoint Fragment %main "main" %image %row %colour
+%file = OpString "shader"
+OpDecorate %narrow FPRoundingMode RTZ
 OpDecorate %colour Location 0
 OpDecorate %rough RelaxedPrecision
 %void = OpTypeVoid
@@ -34,6 +37,8 @@ OpDecorate %rough RelaxedPrecision
 %entry = OpLabel
 %definition = OpExtInst %void %debug DebugFunctionDefinition %one %main
 %early = OpLoad %Image %image
+OpLine %file 7 0
+%texel = OpImageRead %float %early %one VolatileTexel
 OpBranch %next
 %next = OpLabel
 %declare = OpExtInst %void %debug DebugDeclare %one %colour %one
@@ -46,6 +51,8 @@ OpBranch %next
 %rough = OpFMul %float %wide %wide
 %fine = OpFMul %float %wide %wide
 OpStore %colour %fine
+%narrow = OpFConvert %half %wide
+OpStore %element %narrow
 OpReturn
 OpFunctionEnd
 """
@@ -55,6 +62,11 @@ EDITS = [("Levels %int %late", "Levels %int %early", "outside the block"),
          ("OpLoad %half %element", "OpUndef %half", "only be loaded"),
          ("SMin %levels %one", "SMin %levels %two", "sign"),
          ("SMin", "UMin", "sign"),
+         (" VolatileTexel", "", "lacks VolatileTexel"),
+         ("OpImageRead %float %early %one VolatileTexel", "OpUndef %float", "has gone"),
+         ("%narrow FPRoundingMode RTZ", "%narrow NoContraction", "lacks an FPRoundingMode"),
+         ("OpStore %element %narrow", "%again = OpFConvert %float %narrow", "other than a store"),
+         ("%file 7", "%file 8", "another statement's line"),
          ("%rough Relaxed", "%stored Relaxed", "not 32 bits"),
          ("OpStore %colour %fine", "OpStore %colour %rough", "has spread"),
          ("%rough Relaxed", "%wide Relaxed", "has spread"),

@@ -6,6 +6,7 @@ translator's.
 """
 import os
 import random
+import re
 import subprocess
 from dataclasses import dataclass
 
@@ -36,6 +37,14 @@ RESHAPINGS = (["--ssa-rewrite"],
 FAILURES = (support.ToolFailure, subprocess.TimeoutExpired)
 
 
+def with_rounding_modes(module, target):
+    """Every conversion to a half rounds toward zero, which GLSL cannot say. Their values are all exact."""
+    text = support.disassemble(module)
+    names = re.findall(r"(%\w+) = OpFConvert %\w*half", text)
+    modes = "".join(f"OpDecorate {name} FPRoundingMode RTZ\n" for name in names)
+    return support.compile_text(text.replace("OpDecorate", modes + "OpDecorate", 1), "spvasm", target=target)
+
+
 class Unusable(Exception):
     """glslang, spirv-opt or the driver fails on the program before hone has touched it."""
 
@@ -54,7 +63,8 @@ class Trial:
         self.job = routes.Job(self.features.stage, self.features.target, self.program.buffers,
                               self.program.spec)
         choices = random.Random(-seed - 1)
-        self.reshaping = choices.choice([None] * 6 + list(RESHAPINGS))
+        # spirv-opt's own debug information is not always true.
+        self.reshaping = None if self.features.is_watched else choices.choice([None] * 6 + list(RESHAPINGS))
         self.flags = [choices.choice(LEVELS), *self.further_flags(choices)]
         self.routes = [*filter(routes.is_available, self.features.routes), choices.choice(("hlsl", "msl"))]
         self.passed = []  # the routes by which the output was right
@@ -68,9 +78,11 @@ class Trial:
             return [f"--spec={spec_id}={spec[spec_id]}" for spec_id in frozen]
         if choices.random() < 0.1:
             return [f"--disable={name}" for name in choices.sample(support.PASSES, 2)]
+        if self.features.is_watched:  # it has a buffer that must stay, though nothing uses it
+            return []
         if choices.random() < 0.15:
             return choices.sample(REQUESTS, 2)
-        return []
+        return ["--trim-interface"] * (choices.random() < 0.1)
 
     def source(self):
         return indented(str(self.program.tree))
@@ -79,6 +91,8 @@ class Trial:
         """The module that hone is given."""
         try:
             module = routes.compile_glsl(self.source(), self.job.stage, self.job.target, self.features.debug)
+            if self.program.stored and self.features.debug != "debugger":
+                module = with_rounding_modes(module, self.job.target)
             return support.call("spirv-opt", *self.reshaping, "-", "-o", "-", stdin=module) \
                 if self.reshaping else module
         except FAILURES as failure:
@@ -105,6 +119,9 @@ class Trial:
         """What is wrong with the output that can be seen without running it, or None."""
         for rule, instruction in spirv_rules.broken(module, output):
             return Fault(rule, instruction)
+        if "es100" in self.routes and not any(spirv_rules.loops_without_a_step(spirv_rules.read(module))):
+            for loop in spirv_rules.loops_without_a_step(spirv_rules.read(output)):
+                return Fault(spirv_rules.loops_without_a_step.__doc__, loop.text)
         for number in self.program.forbidden & spirv_rules.read(output).floats():
             return Fault("a fold ignores the float mode or the precision", f"the constant {number!r}")
         return None
@@ -148,7 +165,7 @@ class Trial:
         fault = self.inspect(module, output)
         if fault:
             return fault
-        expected = self.run("direct", module) if set(by) & set(routes.RUNNING) else []
+        expected = self.run("direct", module) if set(by) & {*routes.RUNNING, "debugger"} else []
         for route in by:
             fault = self.go_by(route, output, expected)
             if not fault:

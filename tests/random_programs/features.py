@@ -30,13 +30,18 @@ class Features:
         stage = "comp" if turn in (0, 1, 3, 6) else pick(stages)
         modes = [""] + ["invariant"] * (stage == "vert") + [*INEXACT_MODES] * (not portable)
         return cls(kind, stage, portable, modern=stage == "comp" or not portable or choices.random() < 0.3,
-                   images=choices.random() < (0.2 if stage == "comp" else 0.5),
+                   images=choices.random() < (0.2 if stage == "comp" and portable else 0.5),
                    mediump=stage != "comp" and choices.random() < 0.5,
                    float_mode=pick(modes + [""]),
                    debug=pick(["", "", "", "", "lines"] + ["debugger"] * (1 if portable else 3)),
                    target=pick(("vulkan1.0", "vulkan1.1") if portable else ("vulkan1.1", "vulkan1.2")))
 
     @property
+    def is_watched(self):
+        """Whether the program has the marks that debugger.py looks for."""
+        return (self.kind, self.stage, self.debug) == ("program", "comp", "debugger")
+
+    @property
     def routes(self):
         dialects = ["es100"] if self.kind == "legacy" else [] if self.modern else ["es300"]
-        return ["direct", "cross"] + ["wgpu"] * self.portable + dialects
+        return ["direct", "cross"] + ["wgpu"] * self.portable + ["debugger"] * self.is_watched + dialects

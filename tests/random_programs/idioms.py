@@ -107,7 +107,9 @@ class Idioms(Statements):
             forms.append((f"int {i} = K1;\nif ({i} < {n} - slack) {read(i)}", array))
         template, *arrays = self.pick(*forms)
         self.weight += 3 * n
-        return statement(f"{{\nint slack = int($ & 1u);\n{template}\n}}", slack, *arrays)
+        # It is 0 or 1, but not so that an analysis of ranges would see it, and remove the test.
+        return statement(f"{{\nuint any = $;\nint slack = int((any | 1u) - any);\n{template}\n}}", slack,
+                         *arrays)
 
     def float_loop(self, depth):
         """The bound is met exactly, or missed by half a step, so that rounding cannot change the trips."""

@@ -39,7 +39,7 @@ class Legacy:
 
     def __init__(self, seed, features):
         self.random, self.features = random.Random(seed), features
-        self.spec, self.forbidden = {}, set()
+        self.spec, self.forbidden, self.stored = {}, set(), []
         self.buffers = [small_floats(self.random, 32), points(self.random)]
         self.loops, self.counters, self.calls = 0, [], []
         functions = [self.function(f"f{i}") for i in range(self.pick(0, 1, 2))]

@@ -69,7 +69,8 @@ class Program(Resources):
         self.computes = features.stage == "comp"
         self.scalars += self.pick([], [FLOAT], [FLOAT] * 4) + [FLOAT] * 2 * features.mediump
         if self.computes and not features.portable and self.chance(0.4):
-            self.stored = self.random.sample(sorted(STORED_TYPES), 2)
+            self.stored = [self.pick(*[name for name in STORED_TYPES if name.startswith("f") == is_float])
+                           for is_float in (True, False)]
         elif self.computes:
             widths = [s for s in OTHER_WIDTHS if s.bits == 64 or not features.portable]
             self.scalars += self.random.sample(widths, self.pick(0, 0, 0, 1) if features.portable else 2) * 2
@@ -81,6 +82,8 @@ class Program(Resources):
         self.has_unread = self.computes and self.chance(0.15)
         self.shares = self.computes and self.chance(0.2)
         self.size_is_open = self.computes and not features.portable and self.chance(0.3)
+        self.has_zero = self.shares and not features.portable and self.chance(0.5)
+        self.is_volatile = self.has_canvas and not features.portable and not features.is_watched
         self.buffers = self.make_buffers()
         self.tree = self.shader()
 
@@ -93,7 +96,8 @@ class Program(Resources):
         return [reals, narrow, words] if self.computes else [reals, words, points(self.random)]
 
     def extensions(self):
-        names = ["control_flow_attributes"]
+        names = ["control_flow_attributes"] + ["debug_printf"] * self.features.is_watched
+        names += ["null_initializer"] * self.has_zero
         names += ["shader_16bit_storage", "shader_8bit_storage"] if self.stored else \
             ["shader_explicit_arithmetic_types"] * self.computes
         modes = ""
@@ -102,6 +106,8 @@ class Program(Resources):
             capability, mode = FLOAT_MODES[self.features.float_mode]
             modes = ('spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], '
                      f"capabilities = [{capability}], {mode}, 32);\n")
+        if self.is_volatile:
+            modes += "#extension GL_KHR_memory_scope_semantics : require\n#pragma use_vulkan_memory_model\n"
         return "".join(f"#extension GL_EXT_{name} : require\n" for name in names) + modes
 
     def interface(self):
@@ -113,7 +119,7 @@ class Program(Resources):
         if FLOAT in self.scalars:
             self.variables.append(Variable(f"reals[{self.me}]", reals, self.computes))
         if self.features.images:
-            text += IMAGES + CANVAS * self.has_canvas + TAP * self.has_tap
+            text += IMAGES + "volatile " * self.is_volatile + CANVAS * self.has_canvas + TAP * self.has_tap
             text += "" if self.features.portable else COMBINED + "ivec2 nudge = ivec2(-1, 2);\n"
         if self.computes:
             qualifier = "coherent " * (not self.features.portable and self.chance(0.15))
@@ -129,8 +135,9 @@ class Program(Resources):
         if self.chance(0.6):
             self.variables.append(Variable(f"raw[{self.me}]", Array(UINT, self.pick(7, SLOT_WORDS))))
         if self.shares:
-            text += "shared uint tile[4][3];\n"
+            text += "shared uint tile[4][3];\n" + "shared uint zero = {};\n" * self.has_zero
             self.variables.append(Variable(f"tile[{self.me}]", Array(UINT, 3)))
+        text += "layout(binding = 1) buffer Lies { uint count; } lies;\n" * self.features.is_watched
         if self.stored:
             members = " ".join(f"{name} all_{name}[2];" for name in self.stored)
             text += f"struct Narrow {{ {members} }};\n"
@@ -163,6 +170,8 @@ class Program(Resources):
         text = f"tile[{self.me}] = uint[](1u, 2u, {self.me});\n" * self.shares
         for row in (0, 1) * self.has_canvas:
             text += f"imageStore(canvas, ivec2({self.me}, {row}), uvec4({row + 5}u));\n"
+        text += f"imageLoad(canvas, ivec2({self.me}, 0));\n" * 2 * self.is_volatile
+        text += "digest += zero;\n" * self.has_zero
         text += "uvec3 size = gl_WorkGroupSize;\ndigest += size.x;\n" * self.size_is_open
         return text + "fine = 0.0;\n" * self.features.mediump
 
@@ -178,7 +187,7 @@ class Program(Resources):
         with self.scope():
             body += [self.declaration(0) for _ in range(self.random.randint(1, 3))]
             for _ in range(self.random.randint(2, 5)):
-                body.append(self.any_statement(3))
+                body += [self.any_statement(3), *self.watches()]
                 if self.shares and self.chance(0.4):
                     body.append(statement(f"barrier(); digest += tile[({self.me} + 1) % {self.invocations}]"
                                           f"[{self.random.randrange(3)}]; barrier();"))

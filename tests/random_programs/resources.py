@@ -119,7 +119,8 @@ class Resources(Idioms):
                              self.pick(self.value(UINT, 0), self.literal(UINT, 0)))
 
         flow = self.pick(
-            store, lambda: statement("if ($) {\n$} else {\n$}", self.value(BOOL, 1), store(), store()),
+            store, lambda: "",
+            lambda: statement("if ($) {\n$} else {\n$}", self.value(BOOL, 1), store(), store()),
             lambda: statement(f"for (uint {i} = 0u; {i} < 3u; {i}++) {{\n$if ($) break;\n}}", store(),
                               self.value(BOOL, 1)))
         return sequence([store(), flow(), statement(f"digest = digest * 31u + uint({wide}({element()}));")])
@@ -178,7 +179,7 @@ class Resources(Idioms):
             text = f"float a = {a!r}, value = {name}(a); if (value < place.z) height *= 0.5;"
             wrong = getattr(math, name)(a)
         else:
-            text = "mediump float a = place.z * 0.001953125, value = a * 320.0 * 320.0;"
+            text = "mediump float a = fract(place.z), value = a * 320.0 * 320.0;"
             wrong = 320.0 * 320.0  # is past a half's range, though no step of the shader's is
         self.forbidden.add(single(wrong))
         return statement(f"{{ {text} digest += uint(value < float(digest & 3u)); }}")

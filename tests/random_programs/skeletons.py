@@ -30,7 +30,7 @@ class Skeleton:
         self.random = random.Random(seed)
         # wgpu forgets to fall through from a case that an empty one falls into.
         self.endings = " break;", " digest++;" * features.portable
-        self.spec, self.forbidden = {}, set()
+        self.spec, self.forbidden, self.stored = {}, set(), []
         words = [self.random.getrandbits(32) for _ in range(4 * INVOCATIONS)]
         self.buffers = [bytes(4), struct.pack(f"={len(words)}I", *words)]
         self.loops = 0
@@ -70,7 +70,17 @@ class Skeleton:
         hint = self.pick("", "", "[[unroll]] ")
         counted = f"{hint}for (uint {i} = 0u; {i} < {bound}; {i}++) {{\n$}}"
         once = "do {\n$} while (false);"
-        form = self.pick(counted, counted, once, once,
+        # Translators print a `for`'s third clause, and a body that is one block, in ways of their own.
+        steps = [f"{i}++", f"a = a * 3u + own[{i} & 1u]", "b ^= a"]
+        self.random.shuffle(steps)
+        if self.random.random() < 0.15:
+            return statement(f"for (uint {i} = 0u; {i} < {bound}; {i}++) b += own[{i}];")
+        form = self.pick(counted, counted, once, once, once,
+                         f"for (uint {i} = 0u; {i} < {bound}; {', '.join(steps)}) {{\n"
+                         f"if ({self.condition()}) {{ own.z++; if ({self.condition()}) continue; }}\n"
+                         "own.y++;\n$}",
+                         f"for (uint {i} = 0u; {i} < {bound}; {i}++) {{\nswitch (bits >> {i} & 3u) {{\n"
+                         f"case 1u: {exits[0]}\ncase 2u: own.z++; break;\n}}\n$}}",
                          f"uint {i} = 0u;\n{hint}do {{\n$}} while (++{i} < {bound});",
                          f"for (uint {i} = 0u;;) {{\nif ({i}++ >= {bound}) {exits[0]}\n$}}")
         return statement(form, self.block(depth, [exits[0], "break;", "break;", "continue;"]))

@@ -4,11 +4,13 @@ Every loop has a counter that nothing else writes, and every variable starts wit
 computes is folded into `digest`, which it stores last. A subclass adds statements of its own through
 `plain_idioms` and `nesting_idioms`.
 """
+import re
 from contextlib import contextmanager
 
 from .expressions import Expressions, Function, Variable, least_value
 from .tree import Node, joined, sequence, statement
-from .types import BOOL, FLOAT, INT, PAIR, UINT, Array, Matrix, Scalar, Struct, Vector, is_large, shaped
+from .types import (BOOL, FLOAT, INT, PAIR, UINT, Array, Matrix, Scalar, Struct, Vector, holds, is_large,
+                    members, shaped)
 
 
 class Statements(Expressions):
@@ -63,9 +65,24 @@ class Statements(Expressions):
         name = Vector(UINT, leaf.count).name
         return statement(f"{{ {name} seen = {name}($); digest = digest * 31u + {total}; }}", part)
 
+    def watches(self):
+        """Points at which debugger.py compares what a debugger shows of a variable with its value."""
+        if not self.features.is_watched:
+            return []
+        found = [v for v in self.variables if re.fullmatch(r"[vpi]\d+", v.name) and holds(v.type, UINT)]
+        marks = []
+        for variable in self.random.sample(found, min(len(found), self.pick(0, 1, 3))):
+            type_, label, text = variable.type, variable.name, variable.name
+            while type_ != UINT:
+                at = self.pick(*[i for i, part in enumerate(members(type_)) if holds(part, UINT)])
+                label, text = f"{label}.{at}", text + (f".m{at}" if isinstance(type_, Struct) else f"[{at}]")
+                type_ = members(type_)[at]
+            marks.append(statement(f'debugPrintfEXT("{label}", {text});'))
+        return marks
+
     def statements(self, depth, count):
         known = len(self.variables)
-        found = [self.any_statement(depth) for _ in range(count)]
+        found = [self.any_statement(depth) for _ in range(count)] + self.watches()
         return found + [self.observe(v) for v in self.variables[known:] if self.chance(0.8)]
 
     def block(self, depth, exit_chance=0.0):

@@ -1,5 +1,6 @@
 // SPIRV-Cross can neither carry an address round a loop as a phi, nor copy an array of them for Metal.
 // lacks: OpPhi %_ptr|OpCompositeConstruct
+// through: cross
 #version 450
 #extension GL_EXT_buffer_reference : require
 layout(buffer_reference) buffer Node;

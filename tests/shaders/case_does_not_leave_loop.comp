@@ -3,6 +3,8 @@
 // lacks: OpLoopMerge (%\w+) [\s\S]*OpSelectionMerge (%\w+) None\n *OpSwitch(?:(?! \2 = OpLabel)[\s\S])*OpBranch \1\b
 // input: 0 1 7 2 2
 // expect: 3
+// target: vulkan1.1
+// through: cross wgpu
 #version 450
 layout(binding = 0) buffer Words { uint w[]; };
 uint first_two() {

@@ -2,6 +2,8 @@
 // [*] lacks: 0x1p\+128
 // input: 1
 // expect: 1 0x7f800000
+// target: vulkan1.1
+// through: cross wgpu
 #version 450
 layout(binding = 0) buffer Words { float w[]; };
 void main() {

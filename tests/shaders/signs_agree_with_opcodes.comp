@@ -6,6 +6,8 @@
 // lacks: (%\w+) = OpLoad %uint[\s\S]*(OpConvertSToF %float|SMax) \1\b
 // input: -20 3
 // expect: -20 3 -3 3 -20.0 2 20
+// target: vulkan1.1
+// through: cross wgpu
 #version 450
 layout(binding = 0) buffer Words { uint w[]; };
 void main() {

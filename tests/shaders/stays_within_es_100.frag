@@ -1,5 +1,6 @@
 // GLSL ES 1.00 has no integer minimum, no logic on integers, and no array that is given its value whole.
 // lacks: SMin|SAbs|OpBitwise|OpShift|OpCompositeConstruct %_arr
+// through: es100
 #version 450
 layout(binding = 0) uniform Numbers { int a, b; };
 layout(location = 0) out vec4 colour;

@@ -1,5 +1,6 @@
 // lacks: OpBitField
 // has: UMin
+// through: es300
 #version 450
 layout(location = 0) flat in uvec2 words;
 layout(location = 0) out uvec2 result;

@@ -1,5 +1,6 @@
 // has: OpCompositeExtract %uint %gl_WorkGroupSize 0
 // [--spec 0=4] lacks: OpCompositeExtract
+// through: cross
 #version 450
 layout(local_size_x_id = 0) in;
 layout(binding = 0) buffer Words { uint w[]; };
