@@ -38,6 +38,19 @@ typedef struct Legalizer {
     Region continuing;
 } Legalizer;
 
+// SPIRV-Cross prints a continue construct with no branch as the third clause of a `for`, where it assigns the
+// loop's phis one after another. It then reads memory at an index that it has already stepped. A second block
+// would not help: of those it assigns no phi at all.
+static bool misleads_translators(const Module *m, Ref block, Ref repeat) {
+    bool reads_memory = false;
+    for (Ref ref = ir_next(m, head_end(m, block)); ref != repeat; ref = ir_next(m, ref)) {
+        if (op_is_head(ir_op(m, ref)))
+            return false;
+        reads_memory |= ir_op(m, ref) == SpvOpLoad;
+    }
+    return reads_memory && ir_at(m, repeat)->arg_count > 1;
+}
+
 // What follows the block has to be a continue construct: it may leave only by a break right at its end.
 static bool can_be_continue_block(Legalizer *l, Ref block, Ref loop) {
     Module *m = l->m;
@@ -52,7 +65,7 @@ static bool can_be_continue_block(Legalizer *l, Ref block, Ref loop) {
             inst_effect(m, inst) == EFFECT_TERMINATOR)
             return false;
     }
-    return true;
+    return !misleads_translators(m, block, repeat);
 }
 
 static Ref find_continue_block(Legalizer *l, Ref loop) {

@@ -96,11 +96,20 @@ static Ref emit_latch(Module *m, Ref before) {
     return hn_ir_emit(m, OP_LATCH, NO_REF, NULL, 0);
 }
 
-// What follows the block is the continue construct. If that is more than steps, the back edge gets a block of
-// its own, which makes SPIRV-Cross finish each value before it assigns a phi.
+static bool has_branches(const Module *m, Ref first, Ref end) {
+    while (first != end && !op_is_head(ir_op(m, first)))
+        first = ir_next(m, first);
+    return first != end;
+}
+
+// What follows the block is the continue construct. If that branches and is more than steps, the back edge
+// gets a block of its own, which makes SPIRV-Cross finish each value before it assigns a phi. One with no
+// branch has to stay a single block: see exits.c.
 static void finish_continue_construct(const Latcher *l, Ref block_end) {
     Module *m = l->m;
     Ref repeat = l->loop->repeat;
+    if (!has_branches(m, block_end, repeat))
+        return;
     Ref last = ir_prev(m, repeat);
     while (op_is_debug(ir_op(m, last)))
         last = ir_prev(m, last);
