@@ -119,6 +119,23 @@ static void finish_continue_construct(const Latcher *l, Ref block_end) {
         emit_latch(m, steps);
 }
 
+// For a loop in a case that another falls into. HLSL has no fallthrough, so SPIRV-Cross prints the case
+// twice, and only the first time declares the variable through which it passes one phi to another.
+void hn_copy_swapped_phis(Loop *loop, Ref head) {
+    Module *m = loop->m;
+    hn_look_at_loop(loop, head);
+    Inst *repeat = ir_at(m, loop->repeat);
+    ir_set_cursor(m, after_phis(m, loop->arm));
+    for (unsigned i = 0; i < repeat->arg_count; i++) {
+        Ref phi = repeat->args[i];
+        if (!next_value_of(loop, phi))
+            continue;
+        Ref copy = hn_ir_emit(m, SpvOpCopyObject, ir_type(m, phi), REFS(phi));
+        ir_at(m, copy)->flags |= ir_at(m, phi)->flags & (FLAG_RELAXED | FLAG_NON_UNIFORM);
+        ir_set_arg(m, repeat, i, copy);
+    }
+}
+
 void hn_add_latch(Loop *loop, Ref head) {
     Module *m = loop->m;
     hn_look_at_loop(loop, head);

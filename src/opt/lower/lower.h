@@ -23,8 +23,10 @@ extern const Pass hn_legalize_operands_pass;
 // Parts of that one.
 void hn_legalize_indices(Module *m, Ref function, Ref ref); // indices.c
 bool hn_has_index_out_of_range(const Module *m, Ref ref);
-void hn_add_latch(Loop *loop, Ref head);             // latches.c
-void hn_legalize_debug(Module *m, Ref function);     // debug_notes.c
-void hn_copy_escaping_phis(Module *m, Ref function); // precisions.c
+void hn_add_latch(Loop *loop, Ref head); // latches.c
+void hn_copy_swapped_phis(Loop *loop, Ref head);
+void hn_initialize_false_tables(Module *m, Ref function); // tables.c
+void hn_legalize_debug(Module *m, Ref function);          // debug_notes.c
+void hn_copy_escaping_phis(Module *m, Ref function);      // precisions.c
 
 #endif

@@ -137,6 +137,8 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
     Loop loop;
     loop_take_notes(&loop, m);
     bool has_replaced = false;
+    bool stores_table = false;
+    Ref fallen_into = NO_REF; // the END of the outermost switch in which a case has fallen through
     unsigned seen_flags = 0;
     for (Ref ref = first_arm(m, function); ref; ref = ir_next(m, ref)) {
         Inst *inst = ir_at(m, ref);
@@ -158,9 +160,18 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
             VECTOR_PUSH(&m->scratch, suspects, ref);
         } else if (inst->op == OP_EXIT || inst->op == OP_ARM) {
             pin_operands(m, inst);
+            if (inst->op == OP_EXIT && exit_target(m, ref) == inst->next && !fallen_into &&
+                ir_op(m, inst->next) == OP_ARM)
+                fallen_into = head_end(m, exit_head(m, ref));
+        } else if (inst->op == SpvOpStore) {
+            stores_table |= ir_has(m, store_value(inst), FLAG_GLOBAL) && !ir_shape(m, store_value(inst)).bits;
+        } else if (ref == fallen_into) {
+            fallen_into = NO_REF;
         } else if (inst->op == OP_END && ir_op(m, label_head(m, ref)) == OP_LOOP) {
+            if (fallen_into)
+                hn_copy_swapped_phis(&loop, label_head(m, ref));
             hn_add_latch(&loop, label_head(m, ref));
-        } else if (!op_is_access(inst->op) && inst->op != SpvOpCompositeExtract && !op_is_control(inst->op)) {
+        } else if (inst->op != SpvOpLoad && inst->op != SpvOpCompositeExtract && !op_is_control(inst->op)) {
             hn_legalize_indices(m, function, ref);
         }
     }
@@ -172,6 +183,8 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
         else if (ir_op(m, ref) == SpvOpCompositeConstruct)
             splat_to_shuffle(m, ref);
     }
+    if (stores_table)
+        hn_initialize_false_tables(m, function);
     if (seen_flags & FLAG_RELAXED)
         hn_copy_escaping_phis(m, function);
     if (m->has_debug_info)
