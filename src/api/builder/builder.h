@@ -76,6 +76,11 @@ struct hone_builder {
             return failed;                                                                                   \
     } while (0)
 
+#if defined(__GNUC__) &&                                                                                     \
+    !defined(__clang__) // no variable is read after the jump, which GCC cannot always see
+#pragma GCC diagnostic ignored "-Wclobbered"
+#endif
+
 static inline bool builder_enter(hone_builder *b, const char *call) {
     if (!b || b->failure.status != HONE_OK)
         return false;
