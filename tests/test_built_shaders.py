@@ -1,4 +1,5 @@
 """Whole shaders from the builder: each must be valid as built and optimised, and compute what it should."""
+import ctypes
 import struct
 import unittest
 
@@ -9,7 +10,8 @@ from hone_library import BOOL, FLOAT, FRAGMENT, INT, UINT, VERTEX, Shader
 POSITION, FRAG_COORD, FRONT_FACING, FRAG_DEPTH, LOCAL_INDEX, VERTEX_INDEX = 0, 15, 17, 22, 29, 42
 IMAGE_2D, IMAGE_3D, CUBE, RGBA8, R32UI = 1, 2, 3, 4, 33
 OP_CONTROL_BARRIER, OP_ATOMIC_IADD = 224, 234
-DEVICE, WORKGROUP, ACQUIRE_RELEASE_SHARED = 1, 2, 0x108
+DEVICE, WORKGROUP, SUBGROUP, ACQUIRE_RELEASE_SHARED, INCLUSIVE_SCAN = 1, 2, 3, 0x108, 1
+FUNCTION, STORAGE_BUFFER, STD140, STD430, ROW_MAJOR = 7, 12, 0, 1, 4
 
 
 @unittest.skipIf(support.SANITIZED, "Python cannot load a sanitized library")
@@ -81,6 +83,76 @@ class BuiltShaders(unittest.TestCase):
         s.end(loop)
         s.store(at(0), s.uint(7))
         self.expect(s, ([0], [0]), ([1], [7]))
+
+    def test_switch(self):
+        s, _, at = self.words()
+        head = s.switch(s.load(at(0)))
+
+        def case(values, added, is_fallen_into=False):
+            count = len(values)
+            s.case(head, (ctypes.c_int64 * count)(*values), ctypes.c_size_t(count), is_fallen_into)
+            s.store(at(1), s.iadd(s.load(at(1)), s.uint(added)))
+
+        case([1, -2], 1)
+        case([], 10, True)
+        case([3], 100, True)
+        case([4], 1000)
+        s.return_()
+        s.end(head)
+        s.store(at(0), s.uint(0))
+        self.expect(s, ([-2, 0], [0, 111]), ([9, 0], [0, 110]), ([3, 0], [0, 100]), ([4, 0], [4, 1000]))
+
+    def test_functions_in_any_order(self):
+        s, word, at = self.words()
+        main = s.walk("entry_point", None)
+        outer = s.define_function(word, *s.array([word]))
+        double = s.define_function(0, *s.array([s.pointer_type(FUNCTION, word)]))
+        s.store(s.parameter(double, 0), s.imul(s.load(s.parameter(double, 0)), s.uint(2)))
+        s.cursor_at_end(outer)
+        variable = s.local(word)
+        s.store(variable, s.parameter(outer, 0))
+        branch = s.if_(s.ult(s.load(variable), s.uint(5)))
+        s.return_value(s.uint(77))
+        s.end(branch)
+        s.call(double, *s.array([variable]))
+        s.return_value(s.load(variable))
+        s.cursor_at_end(main)
+        s.store(at(0), s.call(outer, *s.array([s.load(at(0))])))
+        self.expect(s, ([4], [77]), ([6], [12]))
+
+    def test_specialisation_constants(self):
+        s, word, at = self.words()
+        length = s.spec_constant(7, s.uint(2))
+        last = s.element(s.local(s.array_type_of(word, length)), s.isub(length, s.uint(1)))
+        s.store(last, s.imul(length, s.load(at(0))))
+        s.store(at(0), s.load(last))
+        for module in self.valid(s):
+            self.assertEqual([lavapipe.run(module, [3], spec=spec) for spec in ({}, {7: 5})], [[6], [15]])
+
+    def test_a_struct_goes_from_one_layout_to_another(self):
+        s = Shader()
+        scalar, vec2 = (s.numeric_type(FLOAT, 32, length) for length in (1, 2))
+        members = [s.matrix_type(vec2, 2), s.array_type(scalar, 2), vec2]
+        by_rows, by_columns = (s.struct_type(*s.array(members)) for _ in range(2))
+        s.decorate(by_rows, 0, ROW_MAJOR, *s.array([]))
+        source = s.resource(STORAGE_BUFFER, 0, 0, s.block_type(by_rows, STD140))
+        target = s.resource(STORAGE_BUFFER, 0, 1, s.block_type(by_columns, STD430))
+        whole = s.load(source)
+        s.store(target, whole)
+        s.store(s.element(target, s.uint(2)),
+                s.instruction(b"OpMatrixTimesVector", *s.array([s.channel(whole, 0), s.channel(whole, 2)])))
+        padded = struct.pack("=20f", 1, 2, 0, 0, 3, 4, 0, 0, 5, 0, 0, 0, 6, 0, 0, 0, 10, 100, 0, 0)
+        for module in self.valid(s):
+            self.assertEqual(struct.unpack("=8f", lavapipe.run_buffers(module, [padded, bytes(32)])[1]),
+                             (1, 3, 2, 4, 5, 6, 210, 430))
+
+    def test_subgroups_bring_their_capability(self):
+        s, word, _ = self.words()
+        s.set_workgroup_size(4, 1, 1)
+        slot = s.element(s.storage_buffer(0, 0, word), s.load(s.builtin(LOCAL_INDEX)))
+        operands = [s.uint(SUBGROUP), s.uint(INCLUSIVE_SCAN), s.load(slot)]
+        s.store(slot, s.instruction(b"OpGroupNonUniformIAdd", *s.array(operands)))
+        self.expect(s, ([1, 2, 3, 4], [1, 3, 6, 10]))
 
     def test_long_vectors_in_variables_and_phis(self):
         s, _, at = self.words()

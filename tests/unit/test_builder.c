@@ -191,19 +191,29 @@ static const char *make_mistake(const Fixture *f, unsigned which) {
     case 37: hone_alu(b, hone_find_opcode(f->m, "fadd"), &f->scalar, 1); return "fadd: there must be 2 sources";
     case 38: hone_alu(b, hone_find_opcode(f->m, "fad"), &f->scalar, 1); return "0 is not an ALU opcode";
     case 39: for (unsigned i = 0; i < 1100; i++) hone_if(b, f->truth); return "nest past the limit";
+    case 40: made = hone_switch(b, f->integer); hone_case(b, made, (int64_t[]){1, 1}, 2, 0); return "hone_case: the switch already has a case for 0x1";
+    case 41: made = hone_define_function(b, 0, NULL, 0); hone_call(b, made, NULL, 0); return "calls itself";
+    case 42: hone_define_function(b, hone_type_of(f->m, f->scalar), NULL, 0); return "can end without hone_return_value";
+    case 43: hone_instruction(b, "OpEmitVertex", NULL, 0); return "OpEmitVertex: it is only for a geometry shader";
+    case 44: hone_instruction(b, "OpTranspose", &f->vec4, 1); return "OpTranspose: operand 1 is float32[4], but must be a matrix";
+    case 45: hone_instruction(b, NULL, NULL, 0); return "hone_instruction: the name is NULL";
+    case 46: hone_struct_type(b, NULL, 2); return "hone_struct_type: the members are NULL";
+    case 47: hone_image(b, HONE_IMAGE_SAMPLE, hone_texture(b, 0, 0, HONE_2D), NULL, 1); return "hone_image: the sources are NULL";
+    case 48: hone_set_name(b, f->input, -1, NULL); return "hone_set_name: the name is NULL";
+    case 49: hone_set_mode(b, HONE_MODE_DENORM_PRESERVE, NULL, 1); return "hone_set_mode: that mode takes 1 operand";
     // clang-format on
-    case 40: {
+    case 50: {
         hone_value branch = hone_if(b, f->truth);
         made = hone_fabs(b, f->scalar);
         hone_else(b, branch);
         hone_fneg(b, made);
         return "which is made later or inside another arm";
     }
-    case 41:
+    case 51:
         hone_output(b, 2, hone_numeric_type(b, HONE_FLOAT, 64, 3));
         hone_output(b, 3, hone_type_of(f->m, f->scalar));
         return "location 3 is taken";
-    case 42:
+    case 52:
         hone_output(b, 5, hone_type_of(f->m, f->scalar));
         hone_output(b, 4, hone_numeric_type(b, HONE_FLOAT, 64, 4));
         return "location 5 is taken";
