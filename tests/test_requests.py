@@ -296,8 +296,7 @@ class Stages(support.FolderTest):
                                         (1, "both tessellation stages", "--pipeline", vert, tese, frag),
                                         (1, "take the outputs of another", "--next-stage", vert, frag),
                                         (1, "have outputs for a next", "--next-stage", frag, frag),
-                                        (2, "a file for each stage", "--pipeline"),
-                                        (2, "cannot check", "--verify", "--next-stage", frag, vert)):
+                                        (2, "a file for each stage", "--pipeline")):
             done = support.attempt(HONE, "opt", *flags, "-o", self.folder / "out")
             self.assertEqual(done.returncode, status, done.stderr)
             self.assertIn(pattern, done.stderr.decode())

@@ -2,6 +2,7 @@
 import shlex
 import unittest
 
+import interpreter
 import lavapipe
 import routes
 import spirv_rules
@@ -10,9 +11,9 @@ from shader_case import WORDS, Case, all_paths, holds, listing
 
 
 class Shaders(unittest.TestCase):
-    def run_case(self, case, module):
+    def run_case(self, case, module, on=lavapipe):
         words = case.input + [0] * (WORDS - len(case.input))
-        return lavapipe.run(module, words, spec=case.spec, entry=case.entry)
+        return on.run(module, words, spec=case.spec, entry=case.entry)
 
     def check(self, path):
         case = Case(path)
@@ -23,6 +24,8 @@ class Shaders(unittest.TestCase):
         result = case.input and self.run_case(case, module)
         self.assertEqual([got if want is not None else None for got, want in zip(result, case.expect)],
                          case.expect, "before hone")
+        if case.input:
+            self.assertEqual(self.run_case(case, module, interpreter), result, "under hone run")
         through = list(filter(routes.is_available, case.through))
         translated = {route: routes.follow(route, module, case.job(before)) for route in through}
         listings = {}
@@ -31,6 +34,9 @@ class Shaders(unittest.TestCase):
             if output not in listings:
                 support.validate(output, case.target)
                 self.assertEqual(spirv_rules.broken(module, output), [], flags)
+                if flags == "-O" and not support.SANITIZED:
+                    status, text = interpreter.verify(module, output)
+                    self.assertNotEqual(status, interpreter.DIFFERENT, text)
                 listings[output] = listing(output)
                 for route, buffers in translated.items():
                     self.assertEqual(routes.follow(route, output, case.job(before)), buffers,

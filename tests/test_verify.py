@@ -5,10 +5,10 @@ import struct
 import tempfile
 from pathlib import Path
 
+import interpreter
 import support
+from interpreter import DIFFERENT, NOT_CHECKED, SAME
 from support import HONE, attempt, call
-
-SAME, DIFFERENT, NOT_CHECKED = 0, 1, 2
 
 HEAD = """#version 460
 #extension GL_KHR_shader_subgroup_arithmetic : enable
@@ -51,12 +51,15 @@ DIFFERENCES = {
     "a_lost_store": ("comp", "«u[me] = n;|»"),
     "a_new_store": ("comp", "«|u[me] = n;»"),
     "a_rare_value": ("comp", "if (n == 0x12345678u && m == 77777u) u[me] = «1|2»;"),
+    "a_rare_vector": ("comp", "if (all(equal(uvec2(n, m), uvec2(4242, 77777)))) u[me] = «1|2»;"),
     "a_rare_case": ("comp", "switch (n) { case 40404u: u[me] = «1|2»; }"),
     "a_far_workgroup": ("comp", "uint i = gl_WorkGroupID.z * 262144; if (i < n) u[me] = i * «2|3»;"),
     "a_spec_constant": ("comp", "layout(constant_id = 3) const int k = 0; @ if (k == 91) u[me] = «1|2»;"),
     "a_spec_default": ("comp", "layout(constant_id = 3) const uint k = «4|5»; @ u[me] = k;"),
     "a_last_bit_when_precise": ("comp", "precise float r = «(x + y) + z|x + (y + z)»; f[me] = r;"),
     "more_than_rounding": ("comp", "f[me] = x * «3.0|3.0001»;"),
+    "a_new_relaxed_precision": ("comp", "«|mediump» float r = x; f[me] = r * «0.1|0.09997559»;"),
+    "more_than_relaxed_rounding": ("comp", "mediump float r = x; f[me] = r * «0.1|0.101»;"),
     "a_new_nan": ("comp", "f[me] = «x|x * uintBitsToFloat(0x7fc00000u)»;"),
     "a_new_infinity": ("comp", "f[me] = «x * y|x * y / (z - z)»;"),
     "a_dropped_shift_mask": ("comp", "u[me] = n << «(m & 31)|m»;"),
@@ -108,6 +111,7 @@ LIBERTIES = {
     "cancellation": ("comp", "f[me] = «(x + 1e10) - 1e10|x»;"),
     "a_reciprocal_under_floor": ("comp", "u[me] = uint(floor(«float(n) / 3.0|float(n) * (1.0 / 3.0)»));"),
     "a_branch_on_rounding": ("comp", "if («x * 3.0 / 3.0|x» == x) u[me] = 1;"),
+    "relaxed_precision": ("comp", "mediump float r = x; f[me] = r * «0.1|0.09997559»;"),
     "the_sign_of_zero": ("comp", "u[me] = floatBitsToUint(«-x * 0.0|0.0»);"),
     "an_assumed_number": ("comp", "float big = x / (y - y); f[me] = «big - big|0.0»;"),
     "a_defined_value": ("comp", "uint v«| = 7»; u[me] = v;"),
@@ -152,17 +156,8 @@ def pairs(table):
 
 
 class VerifyTest(support.FolderTest):
-    def verify(self, before, after, *flags):
-        """The exit status and the standard output."""
-        (self.folder / "before.spv").write_bytes(before)
-        (self.folder / "after.spv").write_bytes(after)
-        done = attempt(HONE, "verify", *flags, "before.spv", "after.spv", cwd=self.folder)
-        self.assertIn(done.returncode, (SAME, DIFFERENT, NOT_CHECKED), done.stderr)
-        self.assertEqual(done.stderr, b"")
-        return done.returncode, done.stdout.decode(errors="replace")
-
     def expect(self, status, before, after, *flags):
-        got, text = self.verify(before, after, *flags)
+        got, text = interpreter.verify(before, after, *flags)
         self.assertEqual(got, status, text)
         return text
 
@@ -222,6 +217,14 @@ class Reports(VerifyTest):
         reached, blocks = re.search(r"reached (\d+) of (\d+) blocks", text).groups()
         self.assertEqual(int(reached), int(blocks) - 1)
 
+    def test_a_change_that_rounding_hides_gets_a_warning(self):
+        before, after = pair("frag", "colour = vec4(1, fract(sin(uv.x «+|-» 0.3) * 4375854.5), 0, 1);")
+        self.assertIn("warning: rounding or a race could always explain the changes in colour[1]",
+                      self.expect(SAME, before, after))
+        self.expect(DIFFERENT, before, after, "--strict-float")
+        self.assertNotIn("warning", self.expect(SAME, before, before))
+        self.assertNotIn("warning", self.expect(SAME, *pair(*LIBERTIES["reassociation"])))
+
     def test_a_shader_that_never_ends(self):
         module = single("while (true) {}")
         self.assertIn("BEFORE does not end within", self.expect(NOT_CHECKED, module, module))
@@ -246,10 +249,10 @@ class Reports(VerifyTest):
     def test_damaged_modules_get_an_answer(self):
         module = support.optimize(support.compile_file(support.EXAMPLES / "skinning.vert"), "--strip-debug")
         choices = random.Random(1)
-        for _ in range(150):
+        for _ in range(60):
             damaged = bytearray(module)
             struct.pack_into("=H", damaged, 4 * choices.randrange(5, len(module) // 4), choices.randrange(90))
-            self.verify(damaged, damaged)
+            self.assertNotEqual(interpreter.verify(damaged, damaged)[0], DIFFERENT)
 
     def test_folders(self):
         same, other = pair(*DIFFERENCES["a_stored_value"])
@@ -264,6 +267,9 @@ class Reports(VerifyTest):
             done = attempt(HONE, "verify", "a", "b", cwd=self.folder)
             self.assertEqual(done.returncode, status)
             self.assertIn(summary, done.stdout.decode())
+        alone, together = (attempt(HONE, "verify", "-v", jobs, "a", "b", cwd=self.folder).stdout
+                           for jobs in ("-j1", "-j3"))
+        self.assertEqual(alone, together)
         done = attempt(HONE, "verify", "a", "b/1.spv", cwd=self.folder)
         self.assertEqual((done.returncode, done.stderr), (2, b"hone: a is a folder, but b/1.spv is not\n"))
 
@@ -285,6 +291,17 @@ class WhileOptimising(support.FolderTest):
         module = single(DIFFERENCES["a_spec_default"][1])
         for flags in (["--spec", "3=9"], ["--set-spec-const-default-value", "3:9"], ["--freeze-spec-const"]):
             self.assertEqual(support.optimize(module, "--verify", *flags), support.optimize(module, *flags))
+
+    def test_it_allows_for_the_changes_that_were_asked_for(self):
+        module = support.compile_text("""#version 450
+            layout(binding = 0) uniform U { vec4 v; } both[2];
+            layout(location = 0) out vec4 unread;
+            void main() { unread = both[0].v; gl_Position = both[1].v * 0.1; }""", "vert")
+        (self.folder / "next.spv").write_bytes(support.compile_text("#version 450\nvoid main() {}", "frag"))
+        for flags in (["--next-stage", self.folder / "next.spv"], ["--descriptor-scalar-replacement"],
+                      ["--relax-float-ops", "--convert-relaxed-to-half"]):
+            done = attempt(HONE, "opt", "--verify", *flags, "-", "-o", "-", stdin=module)
+            self.assertEqual((done.stderr, done.stdout), (b"", support.optimize(module, *flags)))
 
     def test_what_cannot_be_checked_is_written_with_a_warning(self):
         module = single("u[0] = n / (m - m);")

@@ -7,6 +7,7 @@
 
 #include "cli/files.h"
 #include "cli/opt.h"
+#include "cli/workers.h"
 #include "generated/spirv.h"
 
 static const char help[] =
@@ -32,8 +33,6 @@ static const char help[] =
     "\n"
     "spirv-opt's flags, such as --legalize-hlsl, are accepted too; see hone(1).\n"
     "example: hone opt -Os --strip-debug --spec 0=64 blur.spv -o blur.small.spv\n";
-
-enum { MOST_JOBS = 1024 };
 
 enum {
     FLAG_DISABLE = 256,
@@ -160,15 +159,6 @@ static bool take_level(OptRequest *request, const char *suffix) {
     return true;
 }
 
-static bool take_jobs(OptRequest *request, const char *text) {
-    char *end;
-    long jobs = strtol(text, &end, 10);
-    if (*end || jobs < 1 || jobs > MOST_JOBS)
-        return hn_complain("-j needs a number from 1 to %d, not '%s'", MOST_JOBS, text);
-    request->jobs = (unsigned)jobs;
-    return true;
-}
-
 static bool take_change_limit(OptRequest *request, const char *text) {
     if (!*text || text[strspn(text, "0123456789")])
         return hn_complain("--stop-after needs a number of changes, not '%s'", text);
@@ -189,7 +179,7 @@ static void take_spec_defaults(OptRequest *request, char *pairs) {
 static bool take_flag(OptRequest *request, int flag, const char *word) {
     switch (flag) {
     case 'O': return take_level(request, optarg);
-    case 'j': return take_jobs(request, optarg);
+    case 'j': return hn_take_jobs(optarg, &request->jobs);
     case ':': return hn_complain("%s needs a value", word);
     case '?': return hn_take_spirv_opt_flag(request, word);
     case FLAG_TARGET_ENV: return hn_check_target_env(optarg);
@@ -243,11 +233,6 @@ static bool settle_inputs(OptRequest *request) {
            hn_complain("--pipeline takes a file for each stage and -o FOLDER, and no --next-stage");
 }
 
-static bool changes_behaviour(const OptRequest *request) {
-    enum { CHANGES = HONE_RELAXED_TO_HALF | HONE_SPLIT_DESCRIPTOR_ARRAYS | HONE_SPLIT_DESCRIPTOR_STRUCTS };
-    return request->options.flags & CHANGES || request->is_pipeline || request->next_stage;
-}
-
 // Settles what depends on more than one flag.
 static bool finish(OptRequest *request, bool as_spirv_opt) {
     hone_options *options = &request->options;
@@ -255,9 +240,6 @@ static bool finish(OptRequest *request, bool as_spirv_opt) {
         return hn_complain("no output; add -o FILE, or see hone opt --help");
     if (!settle_inputs(request))
         return false;
-    if (request->verifies && changes_behaviour(request))
-        return hn_complain(
-            "--verify cannot check flags that change a shader's outputs, bindings or precision");
     if (request->preserving_flag && (options->flags & HONE_TRIM_INTERFACE))
         return hn_complain("%s contradicts --trim-interface", request->preserving_flag);
     if (request->has_spec_defaults && !(options->flags & HONE_FREEZE_SPEC_CONSTANTS)) {

@@ -409,6 +409,21 @@ static bool calculate_common_floats(Operation operation, const Cell *const in[],
     return true;
 }
 
+// The same for integers that are known, and an opcode that is defined on all of them.
+static bool calculate_common_integers(Operation operation, const Cell *const in[], Cell *result) {
+    const OpInfo *info = operation_info(operation);
+    if (info->sources[0].base == BASE_FLOAT || info->source_count > 2 || info->result.base == BASE_FLOAT ||
+        info->result.components || info->properties & (OP_MAY_BE_POISON | OP_MAY_BE_UNDEFINED))
+        return false;
+    const Cell *last = in[info->source_count - 1];
+    if (in[0]->marks | last->marks)
+        return false;
+    uint64_t bits;
+    hn_fold(info, operation.width, 1, 0, (const uint64_t *const[]){&in[0]->bits, &last->bits}, &bits);
+    *result = (Cell){.bits = bits, .origin = either_origin(*in[0], *last)};
+    return true;
+}
+
 static bool calculate_any(Operation operation, const Cell *const operands[], Cell *result) {
     Call call;
     call.operation = operation;
@@ -436,7 +451,9 @@ static bool calculate_any(Operation operation, const Cell *const operands[], Cel
 }
 
 bool hn_calculate(Operation operation, const Cell *const operands[], Cell *result) {
-    return calculate_common_floats(operation, operands, result) || calculate_any(operation, operands, result);
+    return calculate_common_floats(operation, operands, result) ||
+           calculate_common_integers(operation, operands, result) ||
+           calculate_any(operation, operands, result);
 }
 
 Cell hn_combine(Operation like, unsigned alu, Cell a, Cell b) {

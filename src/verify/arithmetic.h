@@ -44,6 +44,9 @@ static inline Cell add_product(Operation like, Cell sum, Cell x, Cell y) {
 Cell hn_convert(Operation like, Cell value, Scalar from, Scalar to);
 Cell hn_select(Cell condition, Cell if_true, Cell if_false, Scalar scalar);
 
+// A 32-bit float that is RelaxedPrecision. If it was only moved, it may have been cut to 16 bits already.
+Cell hn_relaxed_cell(Cell value, bool is_computed);
+
 // The cell of type `to` that lies so many bits into a run of cells of type `from`.
 Cell hn_reinterpret(const Cell *cells, Scalar from, uint64_t bit, Scalar to);
 

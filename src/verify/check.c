@@ -9,7 +9,7 @@ enum {
     FIRST_STEP_LIMIT = 1 << 20,   // for one run of BEFORE
     LIMIT_PER_INVOCATION = 40000, // or, if a workgroup must be run whole, this
     SHARED_STEP_LIMIT = 128 * LIMIT_PER_INVOCATION,
-    LAST_STEP_LIMIT = 1 << 26,
+    LAST_STEP_LIMIT = 1 << 24,
     // For all runs: so many steps, or so many for each step of the program, or enough for some of the longest
     // runs.
     STEP_BUDGET = 4 << 20,
@@ -30,7 +30,7 @@ typedef struct Check {
     Machine machine;
     SpecValues given, specs; // by the options; and for one trial, with those first
     Text text;               // about the entry point in hand
-    const char *report;
+    const char *report, *warning;
     Finding finding;
 } Check;
 
@@ -42,6 +42,8 @@ typedef struct Trials {
     uint32_t compared, cut_short;
     uint32_t blocks, blocks_reached, program_size;
     bool is_after_unreadable;
+    bool is_hopeless; // the longest runs were cut short too
+    Doubts doubts;
     Text obstacle; // what first kept a trial from being compared
 } Trials;
 
@@ -86,14 +88,19 @@ static Setting choose_setting(Check *c, const Trials *t, const Inputs *inputs) {
             &c->arena, c->specs,
             (SpecValue){(uint32_t)spec.key, spec.bits, origin, !override && inputs->style.keeps_defaults});
     }
-    return (Setting){c->specs.items, c->specs.count, USUAL_SUBGROUP, c->options->strict_float ? 0 : GRANT_ALL,
-                     inputs->style.joins_aliased && c->before.binary.has_aliased};
+    return (Setting){.specs = c->specs.items,
+                     .spec_count = c->specs.count,
+                     .subgroup_size = USUAL_SUBGROUP,
+                     .grants = c->options->strict_float ? 0 : GRANT_ALL,
+                     .may_relax = !c->options->strict_float,
+                     .joins_aliased = inputs->style.joins_aliased && c->before.binary.has_aliased};
 }
 
 static bool prepare(Check *c, Trials *t, Setting setting) {
     const Subject *failed = &c->before;
     if (hn_prepare_subject(&c->before, t->before, &setting, c->arena.failure)) {
-        // A NaN in AFTER is no excuse, unless BEFORE had one too.
+        // A NaN in AFTER is no excuse, unless BEFORE had one too. Nor is a lower precision.
+        setting.may_relax = false;
         setting.grants &= (uint8_t)~GRANT_ONLY_NUMBERS;
         failed = hn_prepare_subject(&c->after, t->after, &setting, c->arena.failure) ? NULL : &c->after;
     }
@@ -114,15 +121,17 @@ static bool has_finished_any(const Runner *before, const Runner *after) {
 
 // Runs get longer only when they keep being cut short in code that no finished run has reached.
 static void review_step_limit(Check *c, Trials *t, const Runner *before) {
-    enum { TIMES = 3, GROWTH = 4 };
+    enum { TIMES = 2, GROWTH = 4 };
     bool is_promising = false;
     for (uint32_t i = 0; i < before->program.blocks.count; i++) {
         uint32_t block = before->program.blocks.items[i];
         is_promising |= before->features.items[block] && t->search.goals.items[block].reach < REACH_CHECKED;
     }
-    if (before->steps > t->step_limit && is_promising && ++t->cut_short % TIMES == 0 &&
-        t->step_limit < (uint64_t)LAST_STEP_LIMIT * c->options->effort / (t->compared ? GROWTH : 1))
-        t->step_limit *= GROWTH;
+    uint64_t last_limit = (uint64_t)LAST_STEP_LIMIT * c->options->effort;
+    if (before->steps <= t->step_limit || !is_promising || ++t->cut_short % TIMES)
+        return;
+    t->is_hopeless = t->step_limit >= last_limit && !t->compared;
+    t->step_limit = MIN(t->step_limit * GROWTH, last_limit);
 }
 
 static bool differ_in_size(Text *out, const Program *before, const Program *after) {
@@ -180,6 +189,7 @@ static bool run_trial(Check *c, Trials *t, const Inputs *inputs) {
             hn_put_inputs(&c->text, m, &before->program, invocation);
             return true;
         }
+        hn_note_doubts(&t->doubts, &c->arena, before, after);
         is_compared = has_finished_any(before, after);
         culprit = after;
     }
@@ -197,7 +207,7 @@ static bool is_enough(const Check *c, const Trials *t) {
     uint64_t budget = MAX(STEP_BUDGET, BUDGET_PER_STEP * size);
     if (t->step_limit > FIRST_STEP_LIMIT || !t->compared)
         budget = MAX(budget, LONGEST_RUNS * t->step_limit);
-    if (t->steps > MIN(budget, LARGEST_BUDGET) * effort)
+    if (t->is_hopeless || t->steps > MIN(budget, LARGEST_BUDGET) * effort)
         return true;
     bool is_covered = t->compared;
     for (uint32_t i = 1; i < t->search.goals.count; i++)
@@ -243,6 +253,11 @@ static Outcome check_entry(Check *c, const EntryPoint *entry) {
         text_puts(&c->text, "\n  but that may come of instructions whose opcodes hone does not know");
         return OUTCOME_UNKNOWN;
     }
+    if (outcome == OUTCOME_GOOD && t.compared && !c->warning && hn_first_doubt(&t.doubts)) {
+        hn_text_printf(&c->text, "rounding or a race could always explain the changes in %s",
+                       hn_first_doubt(&t.doubts));
+        c->warning = hn_arena_string(&c->arena, c->text.chars.items, c->text.chars.count);
+    }
     if (outcome == OUTCOME_FAULT || t.compared)
         return outcome;
     c->finding.is_after_unreadable |= t.is_after_unreadable;
@@ -278,7 +293,7 @@ Finding hn_check_modules(Bytes before, Bytes after, const CheckOptions *options)
         c.finding.outcome = OUTCOME_UNKNOWN;
         c.report = message.text;
     }
-    c.finding.text = c.report ? hn_keep_text(c.report) : NULL;
+    c.finding.text = hn_keep_text(c.report ? c.report : c.warning ? c.warning : "");
     hn_close_subject(&c.before);
     hn_close_subject(&c.after);
     hn_arena_free(&c.arena);

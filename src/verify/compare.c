@@ -113,3 +113,48 @@ bool hn_find_difference(Text *out, const Runner *before, const Runner *after, ui
     }
     return false;
 }
+
+// An output, or one component of what an instruction stores or passes.
+static uint64_t source_of(const Program *program, const Observation *observation) {
+    enum { VECTOR_BYTES = 16 };
+    if (area_of(observation->subject) == AREA_PORT)
+        return observation->subject;
+    return (uint64_t)(observation->step->instruction - program->binary->start) * VECTOR_BYTES +
+           observation->subject % VECTOR_BYTES;
+}
+
+// Whether a fault of more than a few percent would have shown.
+static bool is_telling(Cell before, Cell after, Scalar scalar) {
+    enum { PARTS = 16 };
+    double error = (double)before.error + after.error;
+    return !((before.marks | after.marks) & CELL_UNSURE) &&
+           (scalar.kind != SCALAR_FLOAT || error == 0 ||
+            error * PARTS < fabs(real_of(before.bits, scalar.bits)));
+}
+
+void hn_note_doubts(Doubts *doubts, Arena *arena, const Runner *before, const Runner *after) {
+    for (const Observation *old = before->observations.items; old != END_OF(before->observations); old++) {
+        uint32_t index = hn_key_add(arena, &doubts->sources, source_of(&before->program, old));
+        if (index == doubts->list.count)
+            VECTOR_PUSH(arena, doubts->list, (Doubt){0});
+        Doubt *doubt = &doubts->list.items[index];
+        const Observation *new = doubt->is_settled ? NULL : counterpart(after, old);
+        if (!new || old->value.marks & CELL_UNDEFINED || !is_comparable(before, after, old->invocation))
+            continue;
+        doubt->is_settled = is_telling(old->value, new->value, old->scalar);
+        if (doubt->is_settled || doubt->change || old->value.bits == new->value.bits)
+            continue;
+        Text text = {.arena = arena};
+        hn_put_subject(&text, &before->program, old->subject);
+        hn_put_place(&text, &before->program, old->step,
+                     area_of(old->subject) == AREA_PORT ? old->value.line : 0);
+        doubt->change = text_string(&text);
+    }
+}
+
+const char *hn_first_doubt(const Doubts *doubts) {
+    for (const Doubt *doubt = doubts->list.items; doubt != END_OF(doubts->list); doubt++)
+        if (doubt->change && !doubt->is_settled)
+            return doubt->change;
+    return NULL;
+}

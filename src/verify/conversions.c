@@ -52,6 +52,18 @@ Cell hn_select(Cell condition, Cell if_true, Cell if_false, Scalar scalar) {
     return chosen;
 }
 
+Cell hn_relaxed_cell(Cell value, bool is_computed) {
+    const double largest = 0x1p14, least_normal = 0x1p-14;
+    double real = real_of(value.bits, 32), size = fabs(real);
+    value.marks |= CELL_ROUNDED | CELL_SIGNLESS | (size < largest ? 0 : CELL_UNSURE);
+    bool is_exact = !value.error && real_of(hn_float_from_double(real, 16, false), 16) == real;
+    if (size < largest && !is_exact) {
+        float error = (float)(size < least_normal ? least_normal : size * float_epsilon(16));
+        value.error = is_computed ? value.error + error : fmaxf(value.error, error);
+    }
+    return value;
+}
+
 Cell hn_reinterpret(const Cell *cells, Scalar from, uint64_t bit, Scalar to) {
     if (from.bits == to.bits && (from.kind == SCALAR_FLOAT) == (to.kind == SCALAR_FLOAT))
         return cells[bit / from.bits];

@@ -96,6 +96,17 @@ static void decode_scalar_constant(Decoder *d, Parts parts) {
     d->program->constants.items[cell] = value;
 }
 
+// An array of integers, packed into the instruction's words.
+static void decode_data(Decoder *d, Parts parts) {
+    const DataType *type = hn_data_type(d, parts.type);
+    uint32_t first = hn_define(d, parts.result, type), bits = type->scalar.bits;
+    for (uint32_t i = 0; i < type->size && (i + (uint64_t)1) * bits <= (uint64_t)32 * parts.count; i++) {
+        const uint32_t *words = &parts.operands[i * bits / 32];
+        d->program->constants.items[first + i].bits =
+            bits == 64 ? (uint64_t)words[1] << 32 | words[0] : low_bits(words[0] >> i * bits % 32, bits);
+    }
+}
+
 static void decode_constant(Decoder *d, Parts parts) {
     enum { DESCRIPTOR_SIZE = 64 }; // any will do
     switch (parts.opcode) {
@@ -110,6 +121,8 @@ static void decode_constant(Decoder *d, Parts parts) {
         parts.count = 1;
         decode_scalar_constant(d, parts);
         return;
+    case SpvOpConstantDataKHR:
+    case SpvOpSpecConstantDataKHR: decode_data(d, parts); return;
     case SpvOpConstantNull: hn_define(d, parts.result, hn_data_type(d, parts.type)); return;
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite: parts.opcode = SpvOpCompositeConstruct; break;

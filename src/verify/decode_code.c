@@ -227,7 +227,7 @@ static bool match_opcode(Decoder *d, Step *step, Lifting lifting) {
     step->action = is_simple_integer_step(step, info) ? DO_INTEGERS : DO_ALU;
     if (step->count == 2 && width > 1 && (info->result.base == BASE_BOOL || hides_behind_zero(lifting.alu))) {
         step->site = d->program->feature_count;
-        d->program->feature_count += 1 + is_comparison(step);
+        d->program->feature_count += is_comparison(step) ? 2 * step->size : 1;
     }
     return true;
 }
@@ -264,6 +264,21 @@ static Action choose_action(Decoder *d, const Step *step) {
                     name_has(name, "OpFwidth") || name_has(name, "ImplicitLod") ||
                     name_has(name, "OpCooperativeMatrixMulAdd");
     return is_joint ? DO_GROUP : DO_EFFECT;
+}
+
+void hn_relax_result(Decoder *d, Parts parts) {
+    if (!d->setting->may_relax || !parts.type ||
+        !hn_decoration(d->binary, parts.result, WHOLE_ID, SpvDecorationRelaxedPrecision))
+        return;
+    Argument value = hn_argument(d, parts.result);
+    if (value.type->scalar.kind != SCALAR_FLOAT || value.type->scalar.bits != 32)
+        return;
+    const Step *last = &VECTOR_LAST(d->program->steps);
+    bool is_computed =
+        last->instruction == d->instruction && (last->action == DO_ALU || last->action == DO_COMPUTE);
+    hn_add_copy(d, hn_define(d, parts.result, value.type), value.cell, value.size);
+    VECTOR_LAST(d->program->steps).action = DO_RELAX;
+    VECTOR_LAST(d->program->steps).count = is_computed;
 }
 
 void hn_decode_instruction(Decoder *d, Parts parts) {

@@ -232,6 +232,7 @@ static void decode_block(Decoder *d, uint32_t function, uint32_t block) {
         } else if (parts.opcode != SpvOpSelectionMerge && parts.opcode != SpvOpLoopMerge &&
                    !decode_debug(d, parts)) {
             hn_decode_instruction(d, parts);
+            hn_relax_result(d, parts);
         }
     }
 }

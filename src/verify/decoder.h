@@ -86,6 +86,7 @@ void hn_decode_functions(Decoder *d, uint32_t entry);
 
 // decode_code.c: any instruction of a block that is not control flow.
 void hn_decode_instruction(Decoder *d, Parts parts);
+void hn_relax_result(Decoder *d, Parts parts); // after that, if it is RelaxedPrecision
 
 // decode_memory.c: false if the instruction is none of its.
 bool hn_decode_access(Decoder *d, Parts parts);

@@ -39,14 +39,18 @@ static Cell follow_chain(const Step *step, const Cell *cells) {
 }
 
 static void note_feature(Machine *m, Invocation *self, const Step *step) {
-    const Cell *cells = self->cells, *left = &cells[step->arguments[0].cell],
-               *right = &cells[step->arguments[1].cell];
-    uint8_t *features = &self->context->features[step->site];
-    if (is_comparison(step))
-        features[cells[step->to].bits != 0] = true;
-    else if (*features || (*features = left->bits && right->bits))
+    const Cell *left = &self->cells[step->arguments[0].cell], *right = &self->cells[step->arguments[1].cell];
+    uint8_t *features = self->context->features;
+    Comparison *comparisons = m->runner->comparisons.items;
+    if (!is_comparison(step)) {
+        if (!features[step->site] && !(features[step->site] = left->bits && right->bits))
+            comparisons[step->site] = (Comparison){step, *left, *right};
         return;
-    m->runner->comparisons.items[step->site] = (Comparison){step, *left, *right};
+    }
+    for (uint32_t i = 0, site = step->site; i < step->size; i++, site += 2) {
+        features[site + (self->cells[step->to + i].bits != 0)] = true;
+        comparisons[site] = (Comparison){step, operand(self, 0, i), operand(self, 1, i)};
+    }
 }
 
 static void run_alu(Machine *m, Invocation *self, const Step *step) {
@@ -153,6 +157,10 @@ void hn_execute(Machine *m, Invocation *self) {
         case DO_COMPUTE:
             hn_compute(step, cells);
             count += 4 * step->size;
+            break;
+        case DO_RELAX:
+            for (uint32_t i = 0; i < step->size; i++)
+                cells[step->to + i] = hn_relaxed_cell(cells[step->from + i], step->count);
             break;
         case DO_EFFECT:
             hn_run_effect(m, self);

@@ -1,13 +1,12 @@
 #include "verify/key_map.h"
 
-#include "base/hash.h"
+enum { FIRST_CAPACITY = 256, RUN = 16 };
 
-enum { FIRST_CAPACITY = 256 };
-
-// The entry that has the key, or the free one where it belongs.
+// The entry that has the key, or the free one where it belongs. Ids and addresses come in runs, which stay
+// together for the cache's sake; a collision then steps over the whole run.
 static KeyEntry *entry_for(const KeyMap *map, uint64_t key) {
-    uint32_t at = hash_finish(hash_step(hash_step(0, (uint32_t)(key >> 32)), (uint32_t)key));
-    for (;; at++) {
+    uint64_t mixed = (key / RUN ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    for (uint32_t at = (uint32_t)(mixed >> 40) + (uint32_t)(key % RUN);; at += RUN + 1) {
         KeyEntry *entry = &map->entries[at & (map->capacity - 1)];
         if (entry->generation != map->generation || entry->key == key)
             return entry;

@@ -171,7 +171,7 @@ static bool is_event(const Step *step) {
     if (step->is_glsl || step->opcode == SpvOpExtInst)
         return false;
     const char *name = opcode_name(step->opcode);
-    if (strstr(name, "Get") || strstr(name, "ObjectIs"))
+    if (strstr(name, "Get") || strstr(name, "ObjectIs") || strstr(name, "QueryIs"))
         return false;
     for (uint32_t i = 0; i < step->count; i++)
         if (step->arguments[i].size && step->arguments[i].type->opcode == SpvOpTypePointer &&

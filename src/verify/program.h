@@ -101,6 +101,7 @@ typedef enum Action {
     DO_INTEGERS, // an opcode on one or two scalar integers, the commonest case of the next
     DO_ALU,
     DO_COMPUTE, // any other function of the operands alone
+    DO_RELAX,   // a copy of floats that may have been made at 16 bits, by arithmetic if `count` is 1
     DO_EFFECT,  // what reads or changes more than that
     DO_BLOCK,
     DO_JUMP,   // to the step `to`
@@ -191,6 +192,7 @@ typedef struct Setting {
     uint32_t spec_count;
     uint32_t subgroup_size;
     uint8_t grants;     // the float permissions that count, if the module gives them
+    bool may_relax;     // RelaxedPrecision counts too
     bool joins_aliased; // all buffers that are decorated Aliased are the same memory
 } Setting;
 
@@ -204,8 +206,8 @@ typedef struct Program {
     VECTOR(Cell) constants;
     uint32_t own_size, shared_size; // in cells
     uint32_t deepest;               // a bound on the nesting of calls and loops
-    // What coverage counts: each block, each outcome of a comparison, each loop that goes round twice, and
-    // each sum or product of which neither operand is zero. Feature 0 is unused.
+    // What coverage counts: each block, each outcome of each component of a comparison, each loop that goes
+    // round twice, and each sum or product of which neither operand is zero. Feature 0 is unused.
     uint32_t feature_count;
     Words blocks; // their features
     VECTOR(Port) ports;

@@ -22,6 +22,22 @@ void hn_put_inputs(Text *out, const Machine *m, const Program *program, uint32_t
 // Judges the last runs of two programs. If they differ it says how, and for which invocation.
 bool hn_find_difference(Text *out, const Runner *before, const Runner *after, uint32_t *invocation);
 
+// The outputs and stores that have been compared. Where rounding or a race has always left one so open that
+// a change in it proves nothing, the user must be told. All zeros to begin with.
+typedef struct Doubt {
+    bool is_settled;    // some comparison of it has meant something
+    const char *change; // what and where it is, once it has changed
+} Doubt;
+
+typedef struct Doubts {
+    KeyMap sources;
+    VECTOR(Doubt) list; // in step with them
+} Doubts;
+
+// Takes in two runs that do not differ.
+void hn_note_doubts(Doubts *doubts, Arena *arena, const Runner *before, const Runner *after);
+const char *hn_first_doubt(const Doubts *doubts); // NULL if there is none
+
 // A copy from malloc, or NULL if there is no memory or no text.
 char *hn_keep_text(const char *text);
 

@@ -275,7 +275,8 @@ static void add_hint(Search *search, Seed *seed, Cell seen, uint64_t wanted, Hin
         VECTOR_PUSH(search->arena, seed->hints, hint);
 }
 
-static void hint_at_site(Search *search, Seed *seed, const Runner *runner, Comparison last) {
+static void hint_at_site(Search *search, Seed *seed, const Runner *runner, uint32_t site) {
+    Comparison last = runner->comparisons.items[site];
     const Step *step = last.step;
     if (step->action == DO_SWITCH || step->action == DO_BRANCH) {
         for (uint32_t i = 0; i < step->count; i++) {
@@ -293,7 +294,7 @@ static void hint_at_site(Search *search, Seed *seed, const Runner *runner, Compa
     }
     for (uint32_t outcome = 0; outcome <= is_comparison(step); outcome++) {
         unsigned alu = step->operation.alu;
-        Hint hint = {.scalar = argument_scalar(step, 0), .feature = step->site + outcome};
+        Hint hint = {.scalar = argument_scalar(step, 0), .feature = site + outcome};
         if (runner->features.items[hint.feature])
             continue;
         if (!is_comparison(step)) {
@@ -325,7 +326,7 @@ static uint32_t keep_seed(Search *search, const Machine *m, const Runner *before
         VECTOR_PUSH(search->arena, seed->reads, m->reads.items[i]);
     for (uint32_t site = 0; site < before->comparisons.count; site++)
         if (before->comparisons.items[site].step)
-            hint_at_site(search, seed, before, before->comparisons.items[site]);
+            hint_at_site(search, seed, before, site);
     return index;
 }
 
