@@ -65,6 +65,13 @@ class Precision(unittest.TestCase):
         [result] = lavapipe.run_buffers(output, [given])
         self.assertEqual(struct.unpack_from("=3f", result), (1.5, 6.75, 2.25))
 
+    def test_halves_that_could_only_be_stored(self):
+        module = glsl("layout(binding = 0) buffer B { float16_t h[2]; };"
+                      "void main() { mediump float x = float(h[0]); h[1] = float16_t(x * 3.0); }",
+                      "comp", "EXT_shader_16bit_storage")
+        self.assertNotIn("OpCapability Float16", disassemble(module))
+        self.assertRegex(after(module, "--convert-relaxed-to-half"), r"OpFMul %half \S+ %half_0x1_8p_1")
+
     def test_relaxing_marks_floats_alone(self):
         module = glsl(BUFFER + "void main() { f[0] *= f[1]; u[0] *= u[1]; }")
         text = after(module, "--relax-float-ops")

@@ -46,6 +46,14 @@ static void describe_type(const Module *m, Inst *type) {
         type->flags |= FLAG_PLAIN;
 }
 
+void hn_redescribe_types(Module *m) {
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        Inst *inst = ir_at(m, m->globals.items[i]);
+        if (inst->op >= SpvOpTypeBool && inst->op <= SpvOpTypeStruct)
+            describe_type(m, inst);
+    }
+}
+
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

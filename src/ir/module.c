@@ -141,6 +141,7 @@ void hn_require_width(Module *m, BaseType base, unsigned bits) {
                                               : SpvCapabilityInt64);
         m->int_widths |= (uint8_t)bits;
     }
+    hn_redescribe_types(m);
 }
 
 static Ref intern_string(Module *m, unsigned op, const char *text) {

@@ -11,6 +11,8 @@ enum { LONGEST_VULKAN_VECTOR = 4 };
 
 // Adds a new instruction to `globals`, after working out a type's shape and flags.
 void hn_ir_declare(Module *m, Ref ref);
+// Types that could only be stored become plain once the module can compute at their width.
+void hn_redescribe_types(Module *m);
 // The declaration with these contents, made if need be.
 Ref hn_ir_intern(Module *m, unsigned op, Ref type, const Ref *args, size_t arg_count,
                  const uint32_t *literals, size_t literal_count);
