@@ -26,6 +26,7 @@ install(FILES ${PROJECT_BINARY_DIR}/hone.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/
 
 if(HONE_CLI)
   install(TARGETS hone)
+  install(PROGRAMS tools/import-mesa-rules TYPE BIN RENAME hone-import-mesa-rules)
   install(FILES packaging/hone.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES packaging/hone.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME hone)
 endif()

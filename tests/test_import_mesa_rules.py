@@ -1,5 +1,6 @@
 """tools/import-mesa-rules, on small scripts in the style of Mesa's."""
 import json
+import re
 import sys
 import unittest
 
@@ -7,6 +8,8 @@ import support
 
 TOOL = support.ROOT / "tools" / "import-mesa-rules"
 EVERY_PERMISSION = "nnan, ninf, nsz, reassoc, contract, recip"
+
+UNWRITTEN = "write_its_meaning_here"
 
 # As a back end writes one: a main function that wants to be told where nir_algebraic is.
 SCRIPT = """
@@ -36,7 +39,7 @@ class Import(support.FolderTest):
         done = self.run_tool(SCRIPT.format(", ".join(rules)), *flags)
         self.assertEqual(done.returncode, 0, done.stderr.decode())
         self.done = done
-        return done.stdout.decode().split("pass gpu_lower\n")[1].splitlines()
+        return done.stdout.decode().split("pass gpu_lower once\n")[1].splitlines()
 
     def verdicts(self, *rules):
         self.imported(*rules)
@@ -49,7 +52,7 @@ class Import(support.FolderTest):
             "(('ixor@16', 'a@16', '#b'), ('ixor', b, a))": "ixor@16(a@16, #b) -> ixor(b, a) needs total",
             "(('feq', a, a), ('!fge', a, a))": "feq(a, a) -> exact fge(a, a) needs total",
             "(('ieq', 'a@bool', True), a)": "ieq(a@1, true) -> a needs total",
-            "(('fsum2', a), ('fadd', 'a.y', 'a.x'))": "fsum2(a) -> fadd(a.y, a.x) needs total",
+            "(('fsum2', a), ('fadd', 'a.y', 'a.x'))": "fsum2(a) -> fadd(a.y, a.x) needs total under rtz, ftz",
             "(('fdot2', a, ('vec2', b, 0.0)), ('fmul', a, b))":
                 "fdot2(a, vec2(b, 0.0)) -> fmul(a.a, b) needs total",
             "(('i2f', ('b2i@8', a)), ('b2f', a))": "i2f(b2i8(a)) -> b2f(a) needs total",
@@ -57,8 +60,10 @@ class Import(support.FolderTest):
             "(('bfm', 0x100000000, a), 0)": "bfm(0, a) -> 0 needs total",
             "(('ineg', ('ineg(is_used_once)', 'a(is_not_const)')), a)":
                 "ineg(once ineg(varying a)) -> a needs total",
-            "(('fneg(is_used_by_if)', a), a)": "fneg(a) -> a needs total  // without the hint is_used_by_if",
+            "(('ineg(is_used_by_if)', a), a)": "ineg(a) -> a needs total  // without the hint is_used_by_if",
             "(('umod', a, 'b(is_odd)'), a)": "umod(a, #b) -> a if ine(iand(b, 1), 0) needs total",
+            "(('ffloor(is_only_used_by_load_ubo_vec4)', a), a)":
+                "f2i32(ffloor(ffloor(a))) -> f2i32(ffloor(a)) needs total",
             "(('iand(only_lower_8_bits_used)', a, 255), a)": "u2u8(iand(a, 0xff)) -> u2u8(a) needs total",
         }
         self.assertEqual(self.imported(*forms), list(forms.values()))
@@ -75,8 +80,8 @@ class Import(support.FolderTest):
             "options->x && !nir_is_float_control_signed_zero_inf_nan_preserve(info->mode, 32)":
                 "needs nnan, ninf, nsz, total when x",
         }
-        self.assertEqual(self.imported(*(f"(('fneg', a), a, '{condition}')" for condition in conditions)),
-                         [f"fneg(a) -> a {clauses}" for clauses in conditions.values()])
+        self.assertEqual(self.imported(*(f"(('fabs', ('fneg', a)), a, '{condition}')" for condition in conditions)),
+                         [f"fabs(fneg(a)) -> a {clauses}" for clauses in conditions.values()])
 
     def test_predicates_say_enough_and_no_more(self):
         claims = {
@@ -115,6 +120,41 @@ class Import(support.FolderTest):
         (self.folder / "gpu.ops").write_text("/// Doubles.\nop twice_gpu(x: int) -> int\n    = x + x\n")
         self.assertEqual(self.imported("(('twice_gpu', a), ('iadd', a, a))", flags=["--ops", "gpu.ops"]),
                          ["twice_gpu(a) -> iadd(a, a) needs total"])
+
+    def test_an_opcode_of_a_built_in_target_brings_that_in(self):
+        self.imported("(('fmax', a, 0.0), ('fclamp_pos_mali', a))")
+        self.assertEqual(re.findall("^use .*", self.done.stdout.decode(), re.MULTILINE), ["use mali"])
+        self.assertEqual(self.verdicts("(('fmax', a, 0.0), ('fclamp_pos_mali', a))"), ["proved"])
+
+    def test_an_ops_file_is_started_for_the_opcodes_that_are_lacking(self):
+        (self.folder / "nir_opcodes.py").write_text(
+            "import types\nopcodes = {'sum_gpu': types.SimpleNamespace(input_types=['int', 'int'], "
+            "input_sizes=[0, 0], output_type='int', output_size=0, algebraic_properties='2src_commutative', "
+            "const_expr='src0 + src1')}")
+        rule, path = "(('iadd', a, b), ('sum_gpu', ('same_gpu', a), b))", self.folder / "gpu.ops"
+        self.imported(rule, flags=["--start-ops", path])
+        started = path.read_text()
+        self.assertIn("op sum_gpu(src0: int, src1: int) -> int commutative\n", started)
+        self.assertEqual(support.attempt(support.HONE, "ops", "--ops", path).returncode, 1)
+        self.assertIn(b"File exists", self.run_tool(SCRIPT.format(rule), "--start-ops", path).stderr)
+        path.write_text(started.replace(UNWRITTEN, "src0 + src1", 1).replace(UNWRITTEN, "src0"))
+        self.assertEqual(self.imported(rule, flags=["--ops", path]),
+                         ["iadd(a, b) -> sum_gpu(same_gpu(a), b) needs total"])
+
+    def test_a_script_gets_its_own_arguments(self):
+        script = SCRIPT.replace("    sys.path", "    parser.add_argument('--zero', type=int, required=True)\n    sys.path")
+        script = script.format("(('iadd', a, parser.parse_args().zero), a)")
+        self.assertIn(b"its own arguments go after --", self.run_tool(script).stderr)
+        self.assertIn(b"iadd(a, 0) -> a", self.run_tool(script, "--", "--zero", "0").stdout)
+
+    def test_a_pass_is_applied_once_and_a_lowering_in_every_mode(self):
+        self.assertEqual(self.imported("(('fsin', a), ('fsin', ('fmul', a, 0.5)))"),
+                         ["fsin(a) -> fsin(fmul(a, 0.5)) needs total under rtz, ftz"])
+        (self.folder / "gpu.rules").write_bytes(self.done.stdout)
+        module = support.compile_text("#version 450\nlayout(binding = 0) buffer B { float f; };\n"
+                                      "void main() { f = sin(f); }")
+        output = support.optimize(module, "--rules", self.folder / "gpu.rules")
+        self.assertEqual(support.disassemble(output).count("OpFMul"), 1)
 
     def test_a_script_that_does_not_run(self):
         for script, cause in (("a page's title\n", "SyntaxError"), ("x = 1\n", "makes no nir_algebraic")):
