@@ -13,6 +13,7 @@ target_link_libraries(guest PRIVATE hone_static hone_platform cmocka)
 # The driver is not ours to sanitize, so the runner is built plainly.
 add_subdirectory(runner)
 add_subdirectory(random_builds)
+add_subdirectory(random_rules)
 
 if(TARGET hone_stand_in)
   enable_language(CXX)

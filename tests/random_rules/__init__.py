@@ -1,0 +1,1 @@
+"""Random rules, which test the prover against the matcher."""
