@@ -1,5 +1,4 @@
 """Every built-in rule, the targets' included, goes through `hone prove`."""
-import collections
 import json
 import unittest
 
@@ -7,7 +6,7 @@ import support
 
 
 class BuiltInRules(unittest.TestCase):
-    def test_none_is_refuted_and_nearly_all_are_proved(self):
+    def test_each_is_proved_or_keeps_to_its_bound(self):
         # A sanitized build would only repeat the solvers' work, so it stops at sampling.
         flags = ["--timeout", "0"] if support.SANITIZED else []
         done = support.attempt(support.HONE, "prove", "--json", "--cache", support.BUILD / "proofs", *flags,
@@ -17,10 +16,10 @@ class BuiltInRules(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr.decode())
         files = {str(path.relative_to(support.ROOT)) for path in support.ROOT.glob("rules/**/*.rules")}
         self.assertEqual({row["file"] for row in rows}, files)
-        counts = collections.Counter(row["verdict"] for row in rows)
+        approximate = [row["rule"] for row in rows if row["verdict"] == "approx"]
+        self.assertEqual([rule for rule in approximate if " within " not in rule], [])
         if not support.SANITIZED:
-            self.assertGreaterEqual(counts["proved"] + counts["real"], 0.95 * (len(rows) - counts["approx"]),
-                                    [row["rule"] for row in rows if row["verdict"] == "tested"])
+            self.assertEqual([row for row in rows if row["verdict"] == "tested"], [])
 
 
 if __name__ == "__main__":

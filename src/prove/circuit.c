@@ -258,10 +258,16 @@ static void mark_as_steering(Circuit *c, Ref root) {
         c->steers[under.items[i]] = true;
 }
 
-// The counts of shifts steer, and so does whatever a guard ties to one by a shift, as in `b == 1 << n`.
+static bool defines_an_input(const Formula *f, Ref guard) {
+    Gate gate = gate_at(f, guard);
+    return gate.primitive == PRIM_EQ && (gate_at(f, gate.operands[0]).primitive == PRIM_SOURCE ||
+                                         gate_at(f, gate.operands[1]).primitive == PRIM_SOURCE);
+}
+
+// The counts of shifts steer, and so does an input that a guard ties to one by a shift, as in `b == 1 << n`.
 static void find_steering(Circuit *c, const Words *guards) {
     for (uint32_t i = 0; i < guards->count; i++)
-        if (hn_has_unknown_shift(c->f, guards->items[i]))
+        if (defines_an_input(c->f, guards->items[i]) && hn_has_unknown_shift(c->f, guards->items[i]))
             mark_as_steering(c, guards->items[i]);
     for (uint32_t i = 0; i < c->order.count; i++)
         if (is_unknown_shift(c->f, gate_at(c->f, c->order.items[i])))

@@ -1,4 +1,5 @@
-// Samples come first, since they refute most wrong rules at once. Then the goal is put to the solvers in
+// Samples come first, since they refute most wrong rules at once. Small decision diagrams settle most right
+// ones about integers. Then the goal is put to the solvers in
 // several forms, since each is quick on some goals and hopeless on others: briefly at first, and then for the
 // rest of the time. Between the two rounds come the means that cost more than a brief query: decision
 // diagrams, merging the gates that are equal, trying every input, and splitting a shift into cases.
@@ -13,8 +14,9 @@
 
 enum { FIRST_BATCHES = 8, LATER_BATCHES = 256 };
 
-// Steps of decision diagrams: about the time to start a solver, and how many fit in a second, and in memory.
-enum { FEW_STEPS = 300000, STEPS_PER_SECOND = 3000000, MOST_STEPS = 30000000 };
+// Steps of decision diagrams: about the time to start a solver, their share of each second of the limit, and
+// how many fit in memory.
+enum { FEW_STEPS = 60000, STEPS_PER_SECOND = 200000, MOST_STEPS = 30000000 };
 
 static const double INSTANT_SECONDS = 0.01; // about what it takes to start a solver
 static const double BRIEF_SECONDS = 0.25;
@@ -192,7 +194,7 @@ static Finding work_hard(const Tools *tools, Question *q, double search_seconds)
     Formula *f = q->formula;
     bool slows_solvers =
         hn_has_unknown_shift(f, q->goal) || hn_has_gate_between(f, q->goal, PRIM_BITCAST, PRIM_LIBM2);
-    Finding finding = slows_solvers && !q->over_reals ? draw_diagrams(q, FEW_STEPS) : FOUND_NOTHING;
+    Finding finding = q->over_reals ? FOUND_NOTHING : draw_diagrams(q, (slows_solvers ? 5 : 1) * FEW_STEPS);
     if (finding == FOUND_NOTHING && !q->over_reals && hn_has_gate_between(f, q->goal, PRIM_MUL, PRIM_SREM))
         finding = solve_cases(&d, hn_split_on_powers(f, q->goal));
     if (finding != FOUND_NOTHING)
