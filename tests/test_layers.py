@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from support import ROOT
 
-PROGRAM = {"cli", "gen", "platform", "prove", "verify"}
+PROGRAM = {"cli", "gen", "platform", "prove", "suggest", "verify"}
 
 
 def includes_under(root):

@@ -114,12 +114,21 @@ class UserRules(FolderTest):
         self.assertEqual(set(re.findall(rb'"verdict":\s*"(\w+)"', verdicts)), {b"proved"})
 
     def test_emitted_c_runs_its_pass_in_a_driver(self):
-        source = call(HONE, "rules", *VENDOR[:2], VENDOR[3], "--emit-c", "add_vendor")
-        (self.folder / "pass.c").write_bytes(source)
+        source = call(HONE, "rules", *VENDOR[:2], VENDOR[3], "--emit-c", "add_vendor").decode()
+        # The tables do without the text. With another stamp they are not used, and the text is.
+        without_text = re.sub(r"(_text_\d+), \d+,", r"\1, 0,", source)
+        other_stamp = source.replace("tables.bytes, ", "tables.bytes + 8, -8 + ")
+        self.assertNotIn(source, (without_text, other_stamp))
+        for variant in without_text, other_stamp:
+            self.check_driver(variant)
+
+    def check_driver(self, source):
+        (self.folder / "pass.c").write_text(source)
         sanitizers = ["-fsanitize=" + os.environ["HONE_SANITIZE"]] if os.environ.get("HONE_SANITIZE") else []
         compiler = re.search(r"CMAKE_C_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
         call(compiler, "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *sanitizers,
              "-I", ROOT / "include", self.folder / "pass.c", ROOT / "examples/rules/driver.c",
              BUILD / "libhone.a", "-lm", "-o", self.folder / "driver")
-        module = shader("w[0] = floatBitsToUint(max(F(0), 0.0));")
-        self.assertIn(b"fclamp_pos_mali", call(self.folder / "driver", stdin=module))
+        module = shader("w[0] = floatBitsToUint(max(F(0), 0.0)); w[2] = w[2] * w[3] + (w[4] << 2u);")
+        text = call(self.folder / "driver", stdin=module)
+        self.assertEqual(re.findall(rb"\w+_(?:mali|agx)", text), [b"fclamp_pos_mali"])

@@ -168,22 +168,32 @@ static void drop_clashing_pairs(FilePairs *pairs) {
     pairs->count = kept;
 }
 
+static FilePairs list_all(const char *input, const char *output, const char *avoided) {
+    FilePairs pairs = {0};
+    list_modules(&pairs, (Level){.folder = {(char *)input, (char *)output}, .id = hn_file_info(input).id},
+                 avoided);
+    if (!pairs.count) {
+        hn_complain("%s: no .spv file in this folder", input);
+        pairs.failed++;
+    }
+    return pairs;
+}
+
+FilePairs hn_list_modules(const char *input) {
+    return list_all(input, input, NULL);
+}
+
 FilePairs hn_pair_modules(const char *input, const char *output) {
     FileKind output_kind = hn_file_info(output).kind;
     if (hn_is_stream(output) || (output_kind != FILE_MISSING && output_kind != FILE_FOLDER)) {
         hn_complain("%s: the input is a folder, so the output must be one too", output);
         return (FilePairs){.failed = 1};
     }
-    FilePairs pairs = {0};
-    Level top = {.folder = {(char *)input, (char *)output}, .id = hn_file_info(input).id};
     // The output folder is no part of the input, unless it holds the input too.
-    list_modules(&pairs, top, output_kind == FILE_FOLDER && !lies_in(input, output) ? output : NULL);
-    if (pairs.count) {
+    FilePairs pairs =
+        list_all(input, output, output_kind == FILE_FOLDER && !lies_in(input, output) ? output : NULL);
+    if (pairs.count)
         drop_clashing_pairs(&pairs);
-    } else {
-        hn_complain("%s: no .spv file in this folder", input);
-        pairs.failed++;
-    }
     return pairs;
 }
 

@@ -8,6 +8,7 @@
 #include "cli/op_values.h"
 #include "cli/prove_report.h"
 #include "cli/rule_files.h"
+#include "cli/solvers.h"
 #include "lang/number.h"
 #include "platform/files.h"
 #include "platform/threads.h"
@@ -35,26 +36,6 @@ typedef struct Request {
     Stalls stalls;
     Report report;
 } Request;
-
-static bool find_solvers(Tools *tools, Arena *arena) {
-    for (Solver solver = 0; solver < SOLVER_COUNT; solver++) {
-        Text reply = {.arena = arena};
-        Answer answer = hn_solver_greet(solver, &reply);
-        tools->has_solver[solver] = answer == ANSWER_UNSAT;
-        if (answer != ANSWER_UNSAT && answer != ANSWER_ABSENT)
-            return hn_complain("a solver failed: %s: %s", hn_solver_name(solver),
-                               answer >= ANSWER_ERROR ? text_string(&reply)
-                                                      : "cannot answer a trivial query");
-    }
-    if (!tools->has_solver[SOLVER_Z3] && !tools->has_solver[SOLVER_CVC5])
-        return hn_complain(
-            "prove needs z3 or cvc5 on the PATH, and does best with both: apt install z3 cvc5");
-    for (Solver solver = 0; solver < SOLVER_COUNT; solver++)
-        if (!tools->has_solver[solver])
-            hn_complain("warning: without %s fewer rules may be proved: apt install %s",
-                        hn_solver_name(solver), hn_solver_name(solver));
-    return true;
-}
 
 static const char *default_cache_path(Arena *arena) {
     char *folder = hn_cache_folder();
@@ -105,7 +86,7 @@ static void prove(const OpSet *ops, void *context) {
     Report *report = &request->report;
     RuleSet rules;
     if (!hn_read_rule_files(&rules, ops, request->files) ||
-        (prover->seconds > 0 && !find_solvers(&prover->tools, ops->arena))) {
+        (prover->seconds > 0 && !hn_find_solvers(&prover->tools, ops->arena))) {
         report->failed = true;
         return;
     }

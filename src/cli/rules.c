@@ -5,23 +5,33 @@
 
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/folders.h"
 #include "cli/json.h"
 #include "cli/op_values.h"
 #include "cli/rule_files.h"
 #include "cli/rules_emit.h"
+#include "cli/rules_suggest.h"
+#include "lang/number.h"
 
-static const char help[] = "usage: hone rules [--ops FILE] [--json | --emit-c NAME] [FILE.rules...]\n\n"
-                           "Checks the rules in the files, or else the built-in ones, and prints them with\n"
-                           "loops and lets expanded.\n\n"
-                           "  --ops FILE     add the opcodes of an .ops file\n"
-                           "  --json         print each rule's file, line, pass, text and opcodes as JSON\n"
-                           "  --emit-c NAME  print C whose function NAME adds the files to a hone_rules\n\n"
-                           "example: hone rules my.rules --emit-c add_my_rules > my_rules.c\n";
+enum { DEFAULT_EXPRESSIONS = 2000 };
+
+static const char help[] =
+    "usage: hone rules [--ops FILE] [--json | --emit-c NAME] [FILE.rules...]\n"
+    "       hone rules --suggest FOLDER [--top N]\n\n"
+    "Checks the rules in the files, or else the built-in ones, and prints them with\n"
+    "loops and lets expanded.\n\n"
+    "  --ops FILE        add the opcodes of an .ops file\n"
+    "  --json            print each rule's file, line, pass, text and opcodes as JSON\n"
+    "  --emit-c NAME     print C whose function NAME adds the files to a hone_rules\n"
+    "  --suggest FOLDER  find and prove rules that would shrink the folder's shaders\n"
+    "  --top N           try the N commonest expressions in them (default: 2000)\n\n"
+    "example: hone rules my.rules --emit-c add_my_rules > my_rules.c\n";
 
 typedef struct Request {
     char **op_files, **files; // each ends with NULL
     bool as_json;
-    const char *function;
+    const char *function, *folder;
+    uint64_t most_expressions; // 0 unless it was given
     bool succeeded;
 } Request;
 
@@ -86,6 +96,20 @@ static void show(const OpSet *ops, void *context) {
         print_rules(&set);
 }
 
+static void suggest(const OpSet *ops, void *context) {
+    Request *request = context;
+    uint64_t most = request->most_expressions ? request->most_expressions : DEFAULT_EXPRESSIONS;
+    request->succeeded = hn_suggest_rules(ops, request->folder, (uint32_t)MIN(most, UINT32_MAX));
+}
+
+static bool can_suggest(const Request *request) {
+    if (!request->folder)
+        return hn_complain("--top goes with --suggest");
+    if (request->as_json || request->function || *request->files || *request->op_files)
+        return hn_complain("--suggest takes no file, and no other flag but --top");
+    return hn_is_folder(request->folder) || hn_complain("%s: not a folder", request->folder);
+}
+
 static bool is_c_name(const char *name) {
     static const char digits[] = "0123456789";
     static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -107,6 +131,8 @@ static int run(int argc, char **argv, Request *request) {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'},
                                             {"ops", required_argument, NULL, 'p'},
                                             {"emit-c", required_argument, NULL, 'c'},
+                                            {"suggest", required_argument, NULL, 's'},
+                                            {"top", required_argument, NULL, 't'},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
     char **next_file = request->op_files;
@@ -115,15 +141,23 @@ static int run(int argc, char **argv, Request *request) {
         case 'j': request->as_json = true; break;
         case 'p': *next_file++ = optarg; break;
         case 'c': request->function = optarg; break;
+        case 's': request->folder = optarg; break;
+        case 't':
+            if (hn_parse_integer(optarg, &request->most_expressions) && *optarg != '-' &&
+                request->most_expressions)
+                break;
+            hn_complain("--top takes a positive number, not '%s'", optarg);
+            return EXIT_USAGE;
         case 'h': fputs(help, stdout); return 0;
         default: return EXIT_USAGE;
         }
     }
     *next_file = NULL;
     request->files = argv + optind;
-    if (request->function && !can_emit(request))
+    if (request->folder || request->most_expressions ? !can_suggest(request)
+                                                     : request->function && !can_emit(request))
         return EXIT_USAGE;
-    int status = hn_with_op_set(request->op_files, show, request);
+    int status = hn_with_op_set(request->op_files, request->folder ? suggest : show, request);
     return status ? status : !request->succeeded;
 }
 
