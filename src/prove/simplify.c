@@ -108,12 +108,41 @@ static Ref factor_out_shift(Formula *f, Gate gate) {
     return with_operand(f, a, 0, binary(f, gate.primitive, a.operands[0], b.operands[0]));
 }
 
+// A quotient or a remainder of two narrow values is taken at their width.
+static Ref narrow_division(Formula *f, Gate gate) {
+    Gate a = gate_at(f, gate.operands[0]), b = gate_at(f, gate.operands[1]);
+    unsigned bits = gate_at(f, a.operands[0]).bits;
+    if (a.primitive != PRIM_ZEXT || b.primitive != PRIM_ZEXT || bits == 1 ||
+        bits != gate_at(f, b.operands[0]).bits)
+        return NO_MATCH;
+    Ref result = with_operand(f, a, 0, binary(f, gate.primitive, a.operands[0], b.operands[0]));
+    if (gate.primitive == PRIM_UREM)
+        return result;
+    return choose(f, with_integer(f, PRIM_EQ, b.operands[0], 0), constant(f, gate.bits, UINT64_MAX), result);
+}
+
+// Whether `ref` is a / b, but perhaps for some other value where b is 0.
+static bool is_quotient(Formula *f, Ref ref, Ref a, Ref b) {
+    if (is(f, ref, PRIM_SELECT) && operand(f, ref, 0) == with_integer(f, PRIM_EQ, b, 0))
+        ref = operand(f, ref, 2);
+    return is(f, ref, PRIM_UDIV) && operand(f, ref, 0) == a && operand(f, ref, 1) == b;
+}
+
+// a - a / b * b is the remainder.
+static Ref simplify_difference(Formula *f, Gate gate) {
+    Ref a = gate.operands[0], product = gate.operands[1];
+    for (unsigned i = 0; i < 2 && is(f, product, PRIM_MUL); i++)
+        if (is_quotient(f, operand(f, product, i), a, operand(f, product, !i)))
+            return binary(f, PRIM_UREM, a, operand(f, product, !i));
+    return factor_out_shift(f, gate);
+}
+
 static Ref simplify_arithmetic(Formula *f, Gate gate) {
     Ref a = gate.operands[0], b = gate.operands[1];
     int exponent = exponent_of(f, b);
     switch (gate.primitive) {
     case PRIM_SUB:
-        return a == b ? constant(f, gate.bits, 0) : equals(f, b, 0) ? a : factor_out_shift(f, gate);
+        return a == b ? constant(f, gate.bits, 0) : equals(f, b, 0) ? a : simplify_difference(f, gate);
     case PRIM_ADD: return equals(f, b, 0) ? a : factor_out_shift(f, gate);
     case PRIM_MUL:
         if (exponent >= 0)
@@ -123,8 +152,11 @@ static Ref simplify_arithmetic(Formula *f, Gate gate) {
         if (is_extension(gate_at(f, a)) && is_extension(gate_at(f, b)))
             return narrow_product(f, gate);
         return equals(f, b, 0) ? b : factor_out_shift(f, gate);
-    case PRIM_UDIV: return exponent >= 0 ? with_integer(f, PRIM_LSHR, a, (uint64_t)exponent) : NO_MATCH;
-    case PRIM_UREM: return exponent >= 0 ? with_integer(f, PRIM_AND, a, gate_at(f, b).value - 1) : NO_MATCH;
+    case PRIM_UDIV:
+        return exponent >= 0 ? with_integer(f, PRIM_LSHR, a, (uint64_t)exponent) : narrow_division(f, gate);
+    case PRIM_UREM:
+        return exponent >= 0 ? with_integer(f, PRIM_AND, a, gate_at(f, b).value - 1)
+                             : narrow_division(f, gate);
     default: return equals(f, b, 0) ? a : NO_MATCH; // the shifts
     }
 }

@@ -209,6 +209,25 @@ static void lemmas_hold(void **state) {
         }
 }
 
+// Random formulas seldom have these shapes.
+static void the_identities_of_division_hold(void **state) {
+    Maker *m = *state;
+    start(m, false);
+    Formula *f = &m->formula;
+    Ref a = m->inputs[width_index(8)][0], b = m->inputs[width_index(8)][1];
+    Ref quotient = choose(f, with_integer(f, PRIM_EQ, b, 0), constant(f, 8, 5), binary(f, PRIM_UDIV, a, b));
+    Ref wide_a = hn_gate(f, (Gate){PRIM_ZEXT, 32, .operands = {a}}),
+        wide_b = hn_gate(f, (Gate){PRIM_ZEXT, 32, .operands = {b}});
+    const Gate gates[] = {{PRIM_SUB, 8, .operands = {a, binary(f, PRIM_MUL, quotient, b)}},
+                          {PRIM_UDIV, 32, .operands = {wide_a, wide_b}},
+                          {PRIM_UREM, 32, .operands = {wide_a, wide_b}}};
+    for (size_t i = 0; i < COUNT_OF(gates); i++) {
+        Ref plain = hn_gate_verbatim(f, gates[i]), simple = hn_gate(f, gates[i]);
+        assert_int_not_equal(plain, simple);
+        expect_same(m, plain, simple, 8);
+    }
+}
+
 // Extended operands have a lemma of their own.
 static void the_lemma_of_signed_products_holds(void **state) {
     Maker *m = *state;
@@ -295,6 +314,7 @@ static void run_all(Failure *failure, void *result) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(simplifying_keeps_the_value, &maker),
         cmocka_unit_test_prestate(batches_agree_with_the_folder, &maker),
+        cmocka_unit_test_prestate(the_identities_of_division_hold, &maker),
         cmocka_unit_test_prestate(lemmas_hold, &maker),
         cmocka_unit_test_prestate(the_lemma_of_signed_products_holds, &maker),
         cmocka_unit_test_prestate(diagrams_agree_with_the_folder, &maker),
