@@ -1,7 +1,7 @@
 // Terms are built from the bottom up, in order of cost, and each is run on the same samples. Of those that
 // give the same values only the first is kept to build on.
 //
-//     cost 0   the expression's leaves; 0, 1 and -1; one opcode over its constants, which a rule folds
+//     cost 0   the expression's leaves; one opcode over its constants; 0, 1, -1 and what it gives for those
 //     cost 1   an opcode over those
 //     cost 2   an opcode with one operand of cost 1
 //
@@ -246,6 +246,21 @@ static void find_target(Search *s) {
     }
 }
 
+static Candidate *number_like(Search *s, Part type, int value) {
+    return literal_like(s, type, type.is_float ? hn_float_from_double(value, type.bits, false) : (uint64_t)value);
+}
+
+// What the expression gives for 0, 1 and -1 is the addend, the factor or the mask of a simpler one.
+static Candidate *result_for(Search *s, int value) {
+    Candidate *real[MOST_PARTS];
+    memcpy((void *)real, (void *)s->named, sizeof real);
+    for (unsigned name = 0; name < s->expression->name_count; name++)
+        s->named[name] = number_like(s, real[name]->part, value);
+    const Candidate *result = evaluate_whole(s);
+    memcpy((void *)s->named, (void *)real, sizeof real);
+    return literal_like(s, result->part, result->values[0]);
+}
+
 static void add_leaves(Search *s) {
     const Part *parts = s->expression->parts, *end = parts + s->expression->part_count;
     for (const Part *part = parts; part < end; part++)
@@ -256,11 +271,11 @@ static void add_leaves(Search *s) {
     for (size_t i = 0; i < COUNT_OF(folded_opcodes); i++)
         try_opcode(s, folded_opcodes[i], 0);
     s->is_folding = false;
+    for (int value = -1; value <= 1; value++) {
     for (const Part *part = parts; part < end; part++)
-        for (int value = -1; value <= 1; value++)
-            keep_if_new(s, literal_like(s, *part,
-                                        part->is_float ? hn_float_from_double(value, part->bits, false)
-                                                       : (uint64_t)value));
+        keep_if_new(s, number_like(s, *part, value));
+    keep_if_new(s, result_for(s, value));
+    }
     end_round(s, 0);
 }
 
