@@ -80,7 +80,8 @@ class Import(support.FolderTest):
             "options->x && !nir_is_float_control_signed_zero_inf_nan_preserve(info->mode, 32)":
                 "needs nnan, ninf, nsz, total when x",
         }
-        self.assertEqual(self.imported(*(f"(('fabs', ('fneg', a)), a, '{condition}')" for condition in conditions)),
+        rules = [f"(('fabs', ('fneg', a)), a, '{condition}')" for condition in conditions]
+        self.assertEqual(self.imported(*rules),
                          [f"fabs(fneg(a)) -> a {clauses}" for clauses in conditions.values()])
 
     def test_predicates_say_enough_and_no_more(self):
@@ -142,10 +143,10 @@ class Import(support.FolderTest):
                          ["iadd(a, b) -> sum_gpu(same_gpu(a), b) needs total"])
 
     def test_a_script_gets_its_own_arguments(self):
-        script = SCRIPT.replace("    sys.path", "    parser.add_argument('--zero', type=int, required=True)\n    sys.path")
-        script = script.format("(('iadd', a, parser.parse_args().zero), a)")
+        script = SCRIPT.replace("sys.path", "parser.add_argument('-z', type=int, required=True); sys.path")
+        script = script.format("(('iadd', a, parser.parse_args().z), a)")
         self.assertIn(b"its own arguments go after --", self.run_tool(script).stderr)
-        self.assertIn(b"iadd(a, 0) -> a", self.run_tool(script, "--", "--zero", "0").stdout)
+        self.assertIn(b"iadd(a, 0) -> a", self.run_tool(script, "--", "-z", "0").stdout)
 
     def test_a_pass_is_applied_once_and_a_lowering_in_every_mode(self):
         self.assertEqual(self.imported("(('fsin', a), ('fsin', ('fmul', a, 0.5)))"),

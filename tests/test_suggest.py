@@ -34,7 +34,8 @@ class Suggest(support.FolderTest):
         self.assertEqual(json.loads(proved)["verdict"], "proved")
 
         (self.folder / "found.rules").write_bytes(done.stdout)
-        before, after = support.optimize(module), support.optimize(module, "--rules", self.folder / "found.rules")
+        before = support.optimize(module)
+        after = support.optimize(module, "--rules", self.folder / "found.rules")
         self.assertIn(f"{2 * len(before)} -> {2 * len(after)} bytes", done.stderr.decode())
         self.assertEqual(lavapipe.run(after, [12, 10, 9, 3]), lavapipe.run(module, [12, 10, 9, 3]))
 

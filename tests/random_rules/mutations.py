@@ -11,8 +11,8 @@ import re
 import support
 
 LITERALS = {
-    "float": "0.0 -0.0 1.0 -1.0 2.0 0.5 4.0 3.0 1024.0 4096.0 65504.0 0x1p-14 0x1p-24 0x1p-126 0x1p126 inf -inf "
-             "nan".split(),
+    "float": "0.0 -0.0 1.0 -1.0 2.0 0.5 4.0 3.0 1024.0 4096.0 65504.0 0x1p-14 0x1p-24 0x1p-126 0x1p126 "
+             "inf -inf nan".split(),
     "bool": ["true", "false"],
     "int": "0 1 -1 2 3 4 7 8 15 16 31 32 63 0xff 0xffff 0x7fc00000 int_min int_max nan 1.0".split(),
 }
@@ -87,8 +87,9 @@ class Rule:
         return text + self.modes
 
 
-def kind(slot):
-    return slot["base"].replace("uint", "int")
+def shape_of(op):
+    return tuple((slot["base"].replace("uint", "int"), slot["components"])
+                 for slot in [op["result"], *op["sources"]])
 
 
 class Mutator:
@@ -96,8 +97,7 @@ class Mutator:
         self.random = random
         listed = json.loads(support.call(support.HONE, "ops", "--json"))
         self.ops = {op["name"]: op for op in listed if "derivative" not in op["properties"]}
-        self.shapes = {name: tuple((kind(slot), slot["components"]) for slot in [op["result"], *op["sources"]])
-                       for name, op in self.ops.items()}
+        self.shapes = {name: shape_of(op) for name, op in self.ops.items()}
         self.alike = collections.defaultdict(list)
         for name, shape in self.shapes.items():
             self.alike[shape].append(name)
@@ -105,13 +105,13 @@ class Mutator:
         rows = json.loads(support.call(support.HONE, "rules", "--json"))
         self.seeds = [Rule.listed(row) for row in rows
                       if len(row["text"]) < 300 and not re.search("fdd|fwidth", row["text"])]
-        self.twins = {name: "commutative" if index % 4 else "moves_bits" for index, name in enumerate(self.scalar)
-                      if self.can_have_twin(self.ops[name])}
+        self.twins = {name: "commutative" if index % 4 else "moves_bits"
+                      for index, name in enumerate(self.scalar) if self.can_have_twin(self.ops[name])}
 
     @staticmethod
     def can_have_twin(op):
         slots = [op["result"], *op["sources"]]
-        return len(slots) == 3 and all(slot["base"] == slots[0]["base"] and not slot["bits"] for slot in slots)
+        return [(slot["base"], slot["bits"]) for slot in slots] == [(op["result"]["base"], 0)] * 3
 
     def ops_file(self):
         """A user's copies of opcodes, each with a property that may be false."""
@@ -133,7 +133,8 @@ class Mutator:
         if self.random.random() < 0.6:
             rule = copy.deepcopy(self.random.choice(self.seeds))
         else:
-            term = self.term(self.random.choice(["float", "float", "int", "int", "bool"]), self.random.choice([1, 1, 2]))
+            wanted = self.random.choice(["float", "float", "int", "int", "bool"])
+            term = self.term(wanted, self.random.choice([1, 1, 2]))
             needs = [word for word in PERMISSIONS if self.random.random() < 0.15]
             rule = Rule([term, copy.deepcopy(term)], needs=needs)
         for _ in range(self.random.randrange(3)):
@@ -194,7 +195,8 @@ class Mutator:
         if bases in ({"float"}, {"int"}):
             family = "f2f" if "float" in bases else self.random.choice(["u2u", "i2i"])
             narrow, wide = self.random.choice([(16, 32), (16, 32), (16, 64), (32, 64)])
-            operands = [[f"{family}{wide}", f"{term}@{narrow}" if term in list("abxy") else term] for term in call[1:]]
+            operands = [[f"{family}{wide}", f"{term}@{narrow}" if term in list("abxy") else term]
+                        for term in call[1:]]
             call[:] = [f"{family}{narrow}", [call[0], *operands]]
 
     def use_twin(self, rule):
@@ -215,7 +217,8 @@ class Mutator:
             rule.needs.remove(self.random.choice(sorted(rule.needs)))
 
     def change_modes(self, rule):
-        rule.modes = self.random.choice(["", " under rtz", " under ftz", " under rtz, ftz", " unless rtz", " unless ftz"])
+        rule.modes = self.random.choice(["", " under rtz", " under ftz", " under rtz, ftz",
+                                         " unless rtz", " unless ftz"])
 
     def change_pass(self, rule):
         rule.stage = self.random.choice(["simplify", "spirv", "late"])
