@@ -58,11 +58,14 @@ static void check(hone_status status) {
 }
 
 static _Noreturn void refuse(hone_value inst) {
-    hone_type_info first = hone_type_info_of(m, hone_type_of(m, hone_operand(m, inst, 0)));
-    hone_access access = hone_access_of(m, inst);
+    uint32_t opcode = hone_opcode(m, inst);
     fprintf(stderr, "back_end: the GPU cannot do this %s", hone_opcode_name(m, inst));
-    if (access.offset || first.kind == HONE_TYPE_POINTER)
-        fprintf(stderr, " in storage class %u", (unsigned)(access.offset ? access.storage : first.storage));
+    if (opcode == SpvOpLoad || opcode == SpvOpStore || opcode == SpvOpAccessChain) // which hone has left
+        fprintf(stderr, " in storage class %u",
+                (unsigned)hone_type_info_of(m, hone_type_of(m, hone_operand(m, inst, 0))).storage);
+    else if (hone_access_of(m, inst).offset)
+        fprintf(stderr, " of %u bits in storage class %u", hone_shape_of(m, inst).bits,
+                (unsigned)hone_access_of(m, inst).storage);
     fputs("\n", stderr);
     exit(1);
 }

@@ -23,7 +23,7 @@ EVERYTHING = 2 * INT64 - 1
 DIVISIONS = {"udiv", "umod", "idiv", "irem", "imod"}
 NEVER_LEFT = re.compile(r".2[iu]64|.2f8")
 FLUSH_TO_ZERO, ROUND_TO_ZERO = 4460, 4463
-ALU, PHI = 1, 11  # of hone_kind
+ALU, SPIRV, PHI = 1, 3, 11  # of hone_kind
 COMPOSITES = range(3, 8)  # of hone_type_kind
 WORDS = shader_case.WORDS
 EXTENSIONS = ("KHR_shader_subgroup_ballot", "KHR_shader_subgroup_arithmetic", "KHR_shader_subgroup_shuffle",
@@ -245,10 +245,29 @@ class Shape(Variant):
         self.op, self.width, self.length, self.in_domain = op, width, 1, False
 
 
+class Built(hone_library.Module):
+    """The module of a shader whose builder has finished."""
+
+    def __init__(self, shader):
+        self.library, self.handle, self.message = shader.library, shader.module, shader.message
+
+
 def basic_opcodes():
     table = (support.ROOT / "docs" / "lowering.md").read_text().split("## The basic opcodes")[1]
     names = " ".join(re.findall(r"^\| \w+ \| `(.*)`", table, re.M)).split()
     return {name.replace("N", str(bits)) for name in names for bits in (8, 16, 32, 64)}
+
+
+def instructions(module, kind):
+    inst = module.entry_point(None)
+    while inst := module.next(inst):
+        if module.kind_of(inst) == kind:
+            yield inst
+
+
+def names_in(module, kind):
+    module.library.hone_opcode_name.restype = ctypes.c_char_p
+    return {module.opcode_name(inst).decode() for inst in instructions(module, kind)}
 
 
 @unittest.skipIf(support.SANITIZED, "Python cannot load a sanitized library")
@@ -256,15 +275,11 @@ class SomeLowerings(unittest.TestCase):
     """Those that make no intrinsic can be picked in any way, and the result written and run."""
 
     def assert_lowered(self, module, lowerings):
-        module.library.hone_opcode_name.restype = ctypes.c_char_p
-        names, inst = set(), module.entry_point(None)
-        while inst := module.next(inst):
-            name = module.opcode_name(inst).decode()
-            if module.kind_of(inst) == ALU:
-                names.add(name)
-            if lowerings & SCALARS and module.kind_of(inst) == PHI:
-                self.assertNotIn(module.type_info_of(module.type_of(inst)).kind, COMPOSITES)
-            self.assertFalse(lowerings & CALLS and name == "OpFunctionCall")
+        names = names_in(module, ALU)
+        for phi in instructions(module, PHI) if lowerings & SCALARS else ():
+            self.assertNotIn(module.type_info_of(module.type_of(phi)).kind, COMPOSITES)
+        if lowerings & CALLS:
+            self.assertNotIn("OpFunctionCall", names_in(module, SPIRV))
         if lowerings & OPERATIONS:
             self.assertEqual(names - basic_opcodes(), set())
         if lowerings & DIVISION:
@@ -295,15 +310,21 @@ class SomeLowerings(unittest.TestCase):
                     Shape(op, width).build(shader, lambda: shader.load(next(words)),
                                            lambda value: shader.store(next(words), value))
             shader.check(shader.library.hone_builder_finish(shader.builder, shader.message))
-            shader.check(shader.walk("module_lower", EVERYTHING, None, None, shader.message))
-            shader.library.hone_opcode_name.restype = ctypes.c_char_p
-            inst, left = shader.walk("entry_point", None), set()
-            while inst := shader.walk("next", inst):
-                if shader.walk("kind_of", inst) == ALU:
-                    left.add(shader.walk("opcode_name", inst).decode())
-            shader.walk("module_free")
+            module = Built(shader)
+            module.check(module.module_lower(EVERYTHING, None, None, module.message))
+            left = names_in(module, ALU)
+            module.module_free()
             self.assertEqual(left - allowed, set(), modes)
             self.assertEqual(allowed - left, {name for name in allowed if NEVER_LEFT.fullmatch(name)})
+
+    def test_a_conversion_from_bfloat16_stays(self):
+        """Debian's tools lack that type, so a double's declaration is made into one."""
+        spirv = compute("h = float16_t(d);", "layout(binding = 2) buffer Both { double d; float16_t h; };")
+        module = hone_library.Module(re.sub(rb"(?s)\x16\0\x03\0(....)\x40\0\0\0", lambda found: struct.pack(
+            "=HH4sII", 0x16, 4, found[1], 16, 0), spirv))
+        module.check(module.module_lower(OPERATIONS, None, None, module.message))
+        self.assertIn("OpFConvert", names_in(module, SPIRV))
+        module.module_free()
 
     def test_a_partitions_ballot_stays_whole(self):
         spirv = compute("""

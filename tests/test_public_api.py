@@ -38,5 +38,6 @@ class PublicFunctions(support.FolderTest):
                      support.BUILD / "libhone.a", "-lm", "-o", program)
         linked = set(support.call("nm", "-j", "--defined-only", program).decode().split())
         self.assertIn("hone_optimize", linked)
+        self.assertEqual(linked & {"hn_basic_table", "hn_scalars_pass", "hn_accesses_pass"}, set())
         self.assertEqual(sorted(name for name in linked - declared_in("hone.h")
                                 if name.startswith(("hone_", "hn_builder_"))), [])

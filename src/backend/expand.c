@@ -182,6 +182,19 @@ static void spell_out_copy(Module *m, Ref copy) {
     ir_remove(m, copy);
 }
 
+// As opposed to those that hone only carries, such as bfloat16 and cooperative matrices.
+static bool has_ordinary_numbers(const Module *m, const Inst *inst) {
+    for (unsigned i = 0; i <= inst->arg_count; i++) {
+        Ref type = i < inst->arg_count ? ir_type(m, inst->args[i]) : inst->type;
+        if (ir_op(m, type) == SpvOpTypeMatrix)
+            type = type_element(m, type);
+        if (type && !type_shape(m, type).bits && ir_op(m, type) != SpvOpTypeStruct &&
+            !type_is_pointer(m, type))
+            return false;
+    }
+    return true;
+}
+
 static bool expand_inst(const Optimizer *o, Ref ref) {
     Module *m = o->m;
     const Inst *inst = ir_at(m, ref);
@@ -198,7 +211,7 @@ static bool expand_inst(const Optimizer *o, Ref ref) {
         spell_out_copy(m, ref);
         return true;
     }
-    if (inst->op >= OP_INTRINSIC || (only_memory && !is_glsl))
+    if (inst->op >= OP_INTRINSIC || (only_memory && !is_glsl) || !has_ordinary_numbers(m, inst))
         return false;
     if (!only_memory && lift_anyway(m, ref))
         return true;

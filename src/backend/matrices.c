@@ -69,7 +69,6 @@ static Ref result_member(Calculator c, const Inst *inst, unsigned i) {
     }
 }
 
-// A cooperative matrix may be multiplied by a scalar too.
 static bool is_small_matrix(const Module *m, Ref type) {
     return ir_op(m, type) == SpvOpTypeMatrix && hn_type_length(m, type) <= MAX_ORDER &&
            hn_type_length(m, type_element(m, type)) <= MAX_ORDER;

@@ -228,17 +228,17 @@ static void each_lowering_does_only_its_own_part(void **state) {
     (void)state;
     static const struct {
         uint32_t lowerings;
-        const char *kept, *name;
+        char kept[12], name[8];
         unsigned count;
-    } cases[] = {{0, NULL, "udiv", 2},
-                 {HONE_LOWER_CONSTANT_DIVISION, NULL, "udiv", 1},
-                 {HONE_LOWER_DIVISION, NULL, "udiv", 0},
-                 {HONE_LOWER_DIVISION, NULL, "iabs", 1},
-                 {HONE_LOWER_OPERATIONS, NULL, "iabs", 0},
+    } cases[] = {{0, "", "udiv", 2},
+                 {HONE_LOWER_CONSTANT_DIVISION, "", "udiv", 1},
+                 {HONE_LOWER_DIVISION, "", "udiv", 0},
+                 {HONE_LOWER_DIVISION, "", "iabs", 1},
+                 {HONE_LOWER_OPERATIONS, "", "iabs", 0},
                  {HONE_LOWER_ALL, "fsin,iabs", "iabs", 1},
-                 {HONE_LOWER_INTERFACE, NULL, "OpLoad", 2},
-                 {HONE_LOWER_INTERFACE | HONE_LOWER_LOCALS, NULL, "OpLoad", 1},
-                 {HONE_LOWER_ALL, NULL, "OpLoad", 0}};
+                 {HONE_LOWER_INTERFACE, "", "OpLoad", 2},
+                 {HONE_LOWER_INTERFACE | HONE_LOWER_LOCALS, "", "OpLoad", 1},
+                 {HONE_LOWER_ALL, "", "OpLoad", 0}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         hone_module *m = lowered(cases[i].lowerings, cases[i].kept);
         assert_int_equal(count_named(m, cases[i].name), cases[i].count);
