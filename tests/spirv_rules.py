@@ -130,7 +130,9 @@ def operands_have_the_operations_sign(module):
     for table, signedness in ((SIGNED, "1"), (UNSIGNED, "0")):
         for operation in module.all(*table):
             types = [module.scalar(module.by_id[o].type) for o in operation.operands[:table[operation.op]]]
-            if any(type_.operands[1] != signedness for type_ in types):
+            narrows = operation.op in ("OpSConvert", "OpUConvert") and \
+                int(module.scalar(operation.type).operands[0]) < int(types[0].operands[0])
+            if not narrows and any(type_.operands[1] != signedness for type_ in types):
                 yield operation
 
 

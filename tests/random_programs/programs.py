@@ -82,6 +82,7 @@ class Program(Resources):
         self.has_unread = self.computes and self.chance(0.15)
         self.shares = self.computes and self.chance(0.2)
         self.size_is_open = self.computes and not features.portable and self.chance(0.3)
+        # It is never read, since SPIRV-Cross drops its initialiser.
         self.has_zero = self.shares and not features.portable and self.chance(0.5)
         self.is_volatile = self.has_canvas and not features.portable and not features.is_watched
         self.buffers = self.make_buffers()
@@ -171,7 +172,6 @@ class Program(Resources):
         for row in (0, 1) * self.has_canvas:
             text += f"imageStore(canvas, ivec2({self.me}, {row}), uvec4({row + 5}u));\n"
         text += f"imageLoad(canvas, ivec2({self.me}, 0));\n" * 2 * self.is_volatile
-        text += "digest += zero;\n" * self.has_zero
         text += "uvec3 size = gl_WorkGroupSize;\ndigest += size.x;\n" * self.size_is_open
         return text + "fine = 0.0;\n" * self.features.mediump
 

@@ -71,7 +71,7 @@ class Skeleton:
         counted = f"{hint}for (uint {i} = 0u; {i} < {bound}; {i}++) {{\n$}}"
         once = "do {\n$} while (false);"
         # Translators print a `for`'s third clause, and a body that is one block, in ways of their own.
-        steps = [f"{i}++", f"a = a * 3u + own[{i} & 1u]", "b ^= a"]
+        steps = [f"{i}++", self.pick(f"a += own[{i}]", f"a = a * 3u + {i}"), "b ^= a"]
         self.random.shuffle(steps)
         if self.random.random() < 0.15:
             return statement(f"for (uint {i} = 0u; {i} < {bound}; {i}++) b += own[{i}];")

@@ -36,6 +36,7 @@ typedef struct Legalizer {
     ExitLists exits;
     NOTES(Ref) first_target; // of each exit, before any detour
     Region continuing;
+    bool has_changed_cases;
 } Legalizer;
 
 // SPIRV-Cross prints a continue construct with no branch as the third clause of a `for`, where it assigns the
@@ -96,6 +97,8 @@ static void open_construct(Legalizer *l, Ref head) {
     open_exit_lists(m, &l->exits, head);
     if (ir_op(m, head) == OP_IF)
         return;
+    if (ir_op(m, head) == OP_SWITCH)
+        l->has_changed_cases |= hn_legalize_cases(m, head);
     if (ir_op(m, head) == OP_BLOCK) {
         if (l->open.count && VECTOR_LAST(l->open).continue_block == head)
             return;
@@ -210,7 +213,7 @@ static Outcome legalize_exits(Optimizer *o, Ref function) {
     GIVE_BACK_NOTES(m, l.first_target);
     map_give_back(m, &l.continuing);
     // A block that has become a switch changes no count and leaves no temporary.
-    return unsettled_if(l.detours.count);
+    return unsettled_if(l.detours.count || l.has_changed_cases);
 }
 
 const Pass hn_legalize_exits_pass = {

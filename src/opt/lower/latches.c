@@ -9,6 +9,7 @@
 //       repeat (%next, %more)                %next = iadd %i, 1
 //                                            repeat (%next, %more)
 #include "ir/debug.h"
+#include "opt/analysis/pointers.h"
 #include "opt/lower/lower.h"
 
 typedef struct Latcher {
@@ -45,6 +46,32 @@ static Ref phi_stepped_by(const Latcher *l, Ref ref) {
     return !has_variable_stride || is_tested(l, phi) ? phi : NO_REF;
 }
 
+static Ref previous_code(const Module *m, Ref ref) {
+    do
+        ref = ir_prev(m, ref);
+    while (op_is_debug(ir_op(m, ref)));
+    return ref;
+}
+
+// A counter that is still a variable is loaded, changed and stored. Returns the first instruction of such a
+// step right before `end`, or else `end`.
+static Ref start_of_stored_step(const Module *m, Ref end) {
+    const Inst *store = ir_at(m, previous_code(m, end));
+    Ref first = previous_code(m, previous_code(m, end));
+    if (store->op != SpvOpStore || store_value(store) != first || !op_is_alu(ir_op(m, first)))
+        return end;
+    const Inst *step = ir_at(m, first);
+    bool loads_counter = false;
+    for (unsigned unseen = step->arg_count; unseen; unseen--) {
+        const Inst *load = ir_at(m, previous_code(m, first));
+        if (load->op != SpvOpLoad || !is_local_variable(m, access_pointer(load)))
+            break;
+        first = previous_code(m, first);
+        loads_counter |= access_pointer(load) == access_pointer(store);
+    }
+    return loads_counter ? first : end;
+}
+
 // The first of the steps that already stand right before `end`, or else `end`.
 static Ref first_of_last_steps(const Latcher *l, Ref end) {
     const Module *m = l->m;
@@ -52,7 +79,7 @@ static Ref first_of_last_steps(const Latcher *l, Ref end) {
     for (Ref ref = ir_prev(m, end); op_is_debug(ir_op(m, ref)) || phi_stepped_by(l, ref);
          ref = ir_prev(m, ref))
         first = op_is_debug(ir_op(m, ref)) ? first : ref;
-    return first;
+    return first == end ? start_of_stored_step(m, end) : first;
 }
 
 static void move_step(const Latcher *l, Ref step) {
@@ -110,9 +137,7 @@ static void finish_continue_construct(const Latcher *l, Ref block_end) {
     Ref repeat = l->loop->repeat;
     if (!has_branches(m, block_end, repeat))
         return;
-    Ref last = ir_prev(m, repeat);
-    while (op_is_debug(ir_op(m, last)))
-        last = ir_prev(m, last);
+    Ref last = previous_code(m, repeat);
     bool ends_in_guard = ir_op(m, last) == OP_END && hn_guard_exit(m, label_head(m, last));
     Ref steps = first_of_last_steps(l, ends_in_guard ? label_head(m, last) : repeat);
     if (steps != skip_debug(m, after_phis(m, block_end)) && ir_at(m, repeat)->arg_count > 1)

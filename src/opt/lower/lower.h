@@ -16,6 +16,7 @@ extern const Pass hn_long_vectors_to_arrays_pass;
 
 // exits.c. It is UNSETTLED if it has made temporaries, and has to run again once they are promoted.
 extern const Pass hn_legalize_exits_pass;
+bool hn_legalize_cases(Module *m, Ref head); // cases.c: the part of it that sees each switch first
 
 // operands.c. After it the function is fit only to be written.
 extern const Pass hn_legalize_operands_pass;

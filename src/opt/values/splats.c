@@ -31,7 +31,8 @@ Ref hn_compute_on_scalars(Module *m, Ref ref) {
         freed += source->op == SpvOpCompositeConstruct && source->uses == 1;
     }
     // A product is written as OpVectorTimesScalar, which needs no vector for one of its factors.
-    if (freed <= (inst->op == OP_ALU(ALU_FMUL)) || info->result.components || !may_change_width(m, inst))
+    if (freed <= (inst->op == OP_ALU(ALU_FMUL)) || info->result.components || !may_change_width(m, inst) ||
+        !type_is_plain(m, inst->type))
         return NO_REF;
     Ref scalar = hn_ir_alu(m, inst->op - OP_FIRST_ALU, type_element(m, inst->type), inst->flags, scalars);
     Ref splat = hn_ir_splat(m, scalar, type_shape(m, inst->type).components);
