@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { UNSEEN = 0xff };
+enum { UNSEEN = 0xff, LITERAL_BUCKETS = 4096 };
 
 typedef struct Flattener {
     Arena *arena;
@@ -13,6 +13,9 @@ typedef struct Flattener {
     MatchRule flat;
     // For each variable and each width class, the first term of the pattern that has it.
     uint8_t of_variable[MAX_RULE_VARIABLES], of_class[MAX_WIDTH_CLASSES];
+    // The literals, from 1, in chains by their hash: the last of each chain, and the one before each literal.
+    uint32_t *last_literal;
+    Words earlier_literal;
 } Flattener;
 
 static bool holds(const When *when, const Names *enabled) {
@@ -58,7 +61,7 @@ static uint16_t add_operands(const Flattener *f, const uint16_t *operands, size_
     return narrow_index(f, start);
 }
 
-static uint16_t add_literal(const Flattener *f, const Term *literal) {
+static uint16_t add_literal(Flattener *f, const Term *literal) {
     uint64_t bits[WIDTH_RANKS] = {0};
     uint8_t widths[MAX_WIDTH_CLASSES];
     memcpy(widths, f->rule->widths, sizeof widths);
@@ -67,12 +70,18 @@ static uint16_t add_literal(const Flattener *f, const Term *literal) {
         if (f->rule->widths[literal->width] & width)
             bits[width_rank(width)] = hn_literal_bits(literal, widths);
     }
-    uint32_t start = 0;
-    while (start < f->out->literals.count && memcmp(&f->out->literals.items[start], bits, sizeof bits) != 0)
-        start += WIDTH_RANKS;
-    for (unsigned rank = 0; f->out->literals.count < start + WIDTH_RANKS; rank++)
+    uint64_t sum = 0;
+    for (unsigned rank = 0; rank < WIDTH_RANKS; rank++)
+        sum += bits[rank] ^ bits[rank] >> 32;
+    uint32_t *last = &f->last_literal[value_key(sum) % LITERAL_BUCKETS];
+    for (uint32_t at = *last; at; at = f->earlier_literal.items[at - 1])
+        if (memcmp(&f->out->literals.items[(size_t)(at - 1) * WIDTH_RANKS], bits, sizeof bits) == 0)
+            return (uint16_t)(at - 1);
+    for (unsigned rank = 0; rank < WIDTH_RANKS; rank++)
         VECTOR_PUSH(f->arena, f->out->literals, bits[rank]);
-    return narrow_index(f, start / WIDTH_RANKS);
+    VECTOR_PUSH(f->arena, f->earlier_literal, *last);
+    *last = f->earlier_literal.count;
+    return narrow_index(f, *last - 1);
 }
 
 static MatchTerm flat_term(const Flattener *f, const Term *term, MatchKind kind) {
@@ -212,7 +221,10 @@ static void add_rule(Flattener *f, const Rule *rule) {
 
 MatchArrays hn_match_compile(Arena *arena, const OpTable *ops, RuleList rules, TreeSpace space) {
     MatchArrays arrays = {0};
-    Flattener f = {.arena = arena, .ops = ops, .out = &arrays};
+    Flattener f = {.arena = arena,
+                   .ops = ops,
+                   .out = &arrays,
+                   .last_literal = ARENA_NEW(arena, uint32_t, LITERAL_BUCKETS)};
     for (uint32_t i = 0; i < rules.count; i++)
         add_rule(&f, rules.items[i]);
     hn_match_build_tree(arena, ops, rules, space, &arrays);

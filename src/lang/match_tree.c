@@ -7,7 +7,7 @@
 
 #include "lang/match_table.h"
 
-enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, KNOWN_BRANCHES = 1 << 13 };
+enum { TESTED_OPERANDS = 3, MAX_KEYS = 5, KNOWN_BRANCHES = 1 << 13, MAX_COPIES_OF_ROWS = 64 };
 
 typedef struct Row {
     uint32_t rule;
@@ -75,40 +75,55 @@ static unsigned row_keys(const TreeBuilder *b, Row row, MatchTest test, uint32_t
     return count;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    uint32_t x = *(const uint32_t *)a;
-    uint32_t y = *(const uint32_t *)b;
-    return (x > y) - (x < y);
+typedef struct Request {
+    uint32_t key, position; // of a row
+} Request;
+
+// What the rows ask for at one place.
+typedef struct Split {
+    VECTOR(Request) requests; // in order of keys, then of rows
+    Words indifferent;        // the positions of the rows that take anything
+    uint32_t key_count;
+} Split;
+
+static int compare_requests(const void *a, const void *b) {
+    const Request *x = a;
+    const Request *y = b;
+    return x->key != y->key ? (x->key > y->key) - (x->key < y->key)
+                            : (x->position > y->position) - (x->position < y->position);
 }
 
-static Words distinct_keys(const TreeBuilder *b, Rows rows, MatchTest test) {
-    Words all = {0};
+static Split split_rows(const TreeBuilder *b, Rows rows, MatchTest test) {
+    Split split = {0};
     for (uint32_t i = 0; i < rows.count; i++) {
         uint32_t keys[MAX_KEYS];
         for (unsigned k = row_keys(b, rows.items[i], test, keys); k-- > 0;)
-            VECTOR_PUSH(b->arena, all, keys[k]);
+            VECTOR_PUSH(b->arena, split.requests, (Request){keys[k], i});
     }
-    if (all.count == 0)
-        return all;
-    qsort(all.items, all.count, sizeof *all.items, compare_keys);
-    uint32_t kept = 1;
-    for (uint32_t i = 1; i < all.count; i++)
-        if (all.items[i] != all.items[kept - 1])
-            all.items[kept++] = all.items[i];
-    all.count = kept;
-    return all;
+    if (split.requests.count == 0)
+        return split;
+    for (uint32_t i = 0, at = 0; i < rows.count; i++) {
+        if (at == split.requests.count || split.requests.items[at].position != i)
+            VECTOR_PUSH(b->arena, split.indifferent, i);
+        while (at < split.requests.count && split.requests.items[at].position == i)
+            at++;
+    }
+    qsort(split.requests.items, split.requests.count, sizeof(Request), compare_requests);
+    for (uint32_t i = 0; i < split.requests.count; i++)
+        split.key_count += i == 0 || split.requests.items[i].key != split.requests.items[i - 1].key;
+    return split;
 }
 
-static Rows rows_accepting(TreeBuilder *b, Rows rows, MatchTest test, uint32_t key) {
+// The rows of the requests from `first` to before `end`, and the indifferent ones, in their order.
+static Rows rows_accepting(TreeBuilder *b, Rows rows, const Split *split, uint32_t first, uint32_t end) {
     Rows accepting = {0};
-    for (uint32_t i = 0; i < rows.count; i++) {
-        uint32_t keys[MAX_KEYS];
-        unsigned count = row_keys(b, rows.items[i], test, keys);
-        bool accepts = count == 0;
-        while (count > 0)
-            accepts |= keys[--count] == key;
-        if (accepts)
-            VECTOR_PUSH(b->arena, accepting, rows.items[i]);
+    for (uint32_t other = 0; first < end || other < split->indifferent.count;) {
+        uint32_t position = first < end ? split->requests.items[first].position : UINT32_MAX;
+        if (other < split->indifferent.count && split->indifferent.items[other] < position)
+            position = split->indifferent.items[other++];
+        while (first < end && split->requests.items[first].position == position)
+            first++;
+        VECTOR_PUSH(b->arena, accepting, rows.items[position]);
     }
     b->budget -= accepting.count;
     return accepting;
@@ -158,21 +173,26 @@ static uint32_t add_test(const TreeBuilder *b, MatchTest test, const MatchEdge *
 
 static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test);
 
-static uint32_t build_test(TreeBuilder *b, Rows rows, unsigned n, Words keys) {
+static uint32_t build_test(TreeBuilder *b, Rows rows, unsigned n, const Split *split) {
     MatchTest test = nth_test(n);
-    uint32_t otherwise = test.otherwise = build_branch(b, rows_accepting(b, rows, test, KEY_OTHER), n + 1);
-    while (test.mask + 1U < keys.count + keys.count / 3)
+    uint32_t otherwise = test.otherwise = build_branch(b, rows_accepting(b, rows, split, 0, 0), n + 1);
+    while (test.mask + 1U < split->key_count + split->key_count / 3)
         test.mask = 2 * test.mask + 1;
     MatchEdge *edges = ARENA_RAW(b->arena, MatchEdge, test.mask + 1);
     for (uint32_t i = 0; i <= test.mask; i++)
         edges[i] = (MatchEdge){KEY_OTHER, otherwise};
     bool tells_apart = false;
-    for (uint32_t i = keys.count; i-- > 0;) { // a constant, which is commonest, has the first claim on space
-        uint32_t branch = build_branch(b, rows_accepting(b, rows, test, keys.items[i]), n + 1);
-        uint32_t slot = keys.items[i] & test.mask;
+    // Backward, so that a constant, which is commonest, has the first claim on space.
+    for (uint32_t first = split->requests.count; first;) {
+        uint32_t end = first;
+        uint32_t key = split->requests.items[end - 1].key;
+        while (first && split->requests.items[first - 1].key == key)
+            first--;
+        uint32_t branch = build_branch(b, rows_accepting(b, rows, split, first, end), n + 1);
+        uint32_t slot = key & test.mask;
         while (edges[slot].key != KEY_OTHER)
             slot = (slot + 1) & test.mask;
-        edges[slot] = (MatchEdge){keys.items[i], branch};
+        edges[slot] = (MatchEdge){key, branch};
         tells_apart |= branch != otherwise;
     }
     return tells_apart ? add_test(b, test, edges) : otherwise;
@@ -189,9 +209,13 @@ static uint32_t build_branch(TreeBuilder *b, Rows rows, unsigned next_test) {
     if (rows.count == 0)
         return 0;
     for (unsigned n = next_test; n < TEST_COUNT && (b->budget > 0 || n <= SAME_TEST); n++) {
-        Words keys = distinct_keys(b, rows, nth_test(n));
-        if (keys.count)
-            return build_test(b, rows, n, keys);
+        Split split = split_rows(b, rows, nth_test(n));
+        // There may be as many values as rules, and each gets a copy of the indifferent rows.
+        bool is_too_wide =
+            nth_test(n).kind == TEST_VALUE &&
+            (uint64_t)split.key_count * split.indifferent.count > (uint64_t)MAX_COPIES_OF_ROWS * rows.count;
+        if (split.key_count && !is_too_wide)
+            return build_test(b, rows, n, &split);
     }
     return build_leaf(b, rows);
 }

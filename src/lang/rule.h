@@ -124,6 +124,7 @@ typedef struct RuleSet {
     Names single_passes; // those that are marked `once`
     Names options;
     Names warnings; // each "file:line:column: warning: cause"
+    Words *shelves; // the rules' numbers, sorted for rule_shadow.c
 } RuleSet;
 
 // Adds a file's rules. A mistake fails with HONE_ERROR_INVALID and "file:line:column: cause".

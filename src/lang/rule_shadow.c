@@ -1,9 +1,14 @@
 // Finds a rule that can never fire because an earlier one of its pass matches all that it does and asks for
 // no more. The test errs on the side of silence: guards are compared only for being the same.
+//
+// A rule can shadow only one that has its opcode and each of its literals. So it is shelved under the opcode
+// and one literal, if it has any, and a later rule looks only on the shelves that it could go on itself.
+#include "base/hash.h"
 #include "lang/rule_syntax.h"
 
 // Long enough for any real pattern; commutative operands would make the search exponential.
 enum { MAX_STEPS = 4096 };
+enum { SHELF_COUNT = 2048 };
 
 typedef struct Cover {
     const OpTable *ops;
@@ -97,15 +102,48 @@ static bool shadows(const OpTable *ops, const Rule *early, const Rule *late) {
     return covered;
 }
 
-void hn_rule_check_shadowed(RuleSet *set) {
-    const Rule *late = &VECTOR_LAST(set->rules);
-    for (const Rule *early = set->rules.items; early < late; early++) {
-        if (shadows(set->ops, early, late)) {
-            Text warning = {.arena = set->arena};
-            hn_text_printf(&warning, "%s:%u:%u: warning: `%s` never fires: the rule at %s:%u comes first",
-                           late->file, late->line, late->column, late->text, early->file, early->line);
-            VECTOR_PUSH(set->arena, set->warnings, text_string(&warning));
-            return;
-        }
+typedef struct Search {
+    const RuleSet *set;
+    const Rule *late;
+    const Rule *first_shadow; // `late`, until one is found
+    Words *emptiest;          // of its literals' shelves
+} Search;
+
+static Words *search_shelf(Search *s, const Term *literal) {
+    uint64_t hash = hash_step(literal != NULL, s->late->pattern->index);
+    if (literal)
+        hash = hash_step(hash_step(hash, (uint32_t)literal->integer), (uint32_t)(literal->integer >> 32));
+    Words *shelf = &s->set->shelves[hash_finish(hash) % SHELF_COUNT];
+    for (uint32_t i = 0; i < shelf->count && s->set->rules.items + shelf->items[i] < s->first_shadow; i++)
+        if (shadows(s->set->ops, &s->set->rules.items[shelf->items[i]], s->late))
+            s->first_shadow = &s->set->rules.items[shelf->items[i]];
+    return shelf;
+}
+
+static void search_by_literals(Search *s, const Term *term) {
+    if (term_is_literal(term)) {
+        Words *shelf = search_shelf(s, term);
+        s->emptiest = s->emptiest && s->emptiest->count <= shelf->count ? s->emptiest : shelf;
     }
+    for (unsigned i = 0; i < term->operand_count; i++)
+        search_by_literals(s, term->operands[i]);
+}
+
+void hn_rule_check_shadowed(RuleSet *set) {
+    if (!set->shelves)
+        set->shelves = ARENA_NEW(set->arena, Words, SHELF_COUNT);
+    const Rule *late = &VECTOR_LAST(set->rules);
+    Search s = {set, late, late, NULL};
+    Words *plain = search_shelf(&s, NULL);
+    search_by_literals(&s, late->pattern);
+    for (uint32_t i = 0; i < late->guard_count; i++)
+        search_by_literals(&s, late->guards[i]);
+    Words *shelf = s.emptiest ? s.emptiest : plain;
+    VECTOR_PUSH(set->arena, *shelf, set->rules.count - 1);
+    if (s.first_shadow == late)
+        return;
+    Text warning = {.arena = set->arena};
+    hn_text_printf(&warning, "%s:%u:%u: warning: `%s` never fires: the rule at %s:%u comes first", late->file,
+                   late->line, late->column, late->text, s.first_shadow->file, s.first_shadow->line);
+    VECTOR_PUSH(set->arena, set->warnings, text_string(&warning));
 }

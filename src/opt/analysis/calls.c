@@ -13,6 +13,7 @@ static void count_references(CallGraph *graph, const Module *m, const Inst *inst
         bool is_call = inst->op == SpvOpFunctionCall && i == CALL_CALLEE;
         callee->call_count += is_call;
         callee->is_kept |= !is_call;
+        callee->is_entry_point |= inst->op == SpvOpEntryPoint;
         callee->is_callback |= !is_call && !(inst->flags & FLAG_GLOBAL);
     }
 }

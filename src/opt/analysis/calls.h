@@ -11,12 +11,15 @@ typedef struct Callee {
     uint32_t size, depth;      // 0 until it is measured
     bool is_kept;              // it is an entry point, or is referred to other than by a call
     bool is_callback;          // an instruction other than a call runs it
-    bool returns_early;
+    bool is_entry_point, returns_early;
 } Callee;
 
 struct CallGraph {
     uint32_t *index; // by a function's reference
     Callee *callees;
+    // `localize`'s: the Private variables that called functions use, by reference, as it last found them.
+    bool *is_used_by_callee;
+    uint32_t references_searched, search_count;
 };
 
 CallGraph *hn_build_call_graph(Module *m);

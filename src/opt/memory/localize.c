@@ -8,8 +8,11 @@
 #include "opt/analysis/calls.h"
 #include "opt/memory/memory.h"
 
+enum { MAX_SEARCHES = 16 };
+
 typedef struct Localizer {
     Module *m;
+    const CallGraph *calls;
     Ref function;
     RefMap stand_ins; // for each Private variable, its local; or itself, if it has to stay
 } Localizer;
@@ -19,24 +22,45 @@ static bool is_private(const Module *m, Ref ref) {
 }
 
 bool hn_is_only_an_entry_point(const Optimizer *o, Ref function) {
-    if (o->calls && callee_of(o->calls, function)->call_count)
-        return false;
+    if (o->calls)
+        return callee_of(o->calls, function)->is_entry_point && !callee_of(o->calls, function)->call_count;
     FOR_EACH_ENTRY_POINT(o->m, entry_point)
     if (entry_point_function(ir_at(o->m, entry_point)) == function)
         return true;
     return false;
 }
 
-// Marks the Private variables that have to stay global: all that another function uses, and those that the
-// entry point uses other than through loads and stores.
-static void keep_variables_of(Localizer *l, Ref function) {
+// Any function that is called may run on an entry point's behalf. Inlining only makes those fewer, so with
+// many entry points an earlier answer will do.
+static void find_variables_of_callees(Module *m, CallGraph *calls) {
+    if (calls->search_count++ >= MAX_SEARCHES)
+        return;
+    calls->references_searched = m->inst_count;
+    calls->is_used_by_callee = ARENA_NEW(&m->arena, bool, m->inst_count);
+    for (uint32_t i = 0; i < m->functions.count; i++) {
+        const Callee *callee = callee_of(calls, m->functions.items[i]);
+        if (!callee->call_count && !callee->is_callback)
+            continue;
+        FOR_EACH_INST (m, ref, m->functions.items[i]) {
+            const Inst *inst = ir_at(m, ref);
+            for (unsigned j = 0; !op_is_alu(inst->op) && j < inst->arg_count; j++)
+                calls->is_used_by_callee[inst->args[j]] = true;
+        }
+    }
+}
+
+static bool is_used_by_callee(const CallGraph *calls, Ref variable) {
+    return calls && (variable >= calls->references_searched || calls->is_used_by_callee[variable]);
+}
+
+// Marks the Private variables that the entry point uses other than through loads and stores.
+static void keep_escaping_variables(Localizer *l) {
     const Module *m = l->m;
-    FOR_EACH_INST (m, ref, function) {
+    FOR_EACH_INST (m, ref, l->function) {
         const Inst *inst = ir_at(m, ref);
         if (op_is_alu(inst->op))
             continue;
-        bool starts_plainly = function == l->function && pointer_operand(inst);
-        for (unsigned i = starts_plainly; i < inst->arg_count; i++) {
+        for (unsigned i = pointer_operand(inst) != NO_REF; i < inst->arg_count; i++) {
             Ref root = pointer_root(m, inst->args[i]);
             if (is_private(m, root))
                 map_set(&l->stand_ins, root, root);
@@ -46,6 +70,8 @@ static void keep_variables_of(Localizer *l, Ref function) {
 
 static Ref stand_in_for(Localizer *l, Ref variable) {
     Module *m = l->m;
+    if (is_used_by_callee(l->calls, variable))
+        return variable;
     if (!map_get(&l->stand_ins, variable)) {
         const Inst *global = ir_at(m, variable);
         Ref local = hn_ir_local(m, l->function, type_pointee(m, global->type));
@@ -80,15 +106,11 @@ static Outcome localize(Optimizer *o, Ref function) {
     if (!m->has_private_variables || !hn_is_only_an_entry_point(o, function) ||
         hn_has_capability(m, SpvCapabilityLinkage))
         return UNCHANGED;
-    Localizer l = {.m = m, .function = function};
+    Localizer l = {.m = m, .calls = o->calls, .function = function};
     map_take(m, &l.stand_ins);
-    keep_variables_of(&l, function);
-    // Any function that is not an entry point may run on this one's behalf.
-    for (uint32_t i = 0; o->calls && i < m->functions.count; i++) {
-        const Callee *callee = callee_of(o->calls, m->functions.items[i]);
-        if (callee->call_count || callee->is_callback)
-            keep_variables_of(&l, m->functions.items[i]);
-    }
+    keep_escaping_variables(&l);
+    if (o->calls)
+        find_variables_of_callees(m, o->calls);
     bool changed = use_locals(&l);
     map_give_back(m, &l.stand_ins);
     return unsettled_if(changed);

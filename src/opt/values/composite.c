@@ -9,7 +9,7 @@
 #include "opt/analysis/stand_in.h"
 #include "opt/values/values.h"
 
-enum { MAX_STEPS = 64, MAX_PATH = 16, MAX_REBUILT = 16 };
+enum { MAX_STEPS = 64, MAX_STEPS_TO_MEMBER = 256, MAX_PATH = 16, MAX_REBUILT = 16 };
 enum { COLUMN, ROW }; // the path to an element of a matrix
 
 // A member of a value, some levels down.
@@ -137,7 +137,10 @@ static Ref simplify_extract(Module *m, const Inst *inst) {
     Part part = {.whole = extract_composite(inst), .depth = inst->literal_count};
     for (unsigned i = 0; i < part.depth; i++)
         part.path[i] = inst_literals(inst)[i];
-    for (unsigned step = 0; step < MAX_STEPS && part.depth; step++) {
+    for (unsigned step = 0; part.depth; step++) {
+        // An extract from part of the way back would be visited in turn, and so on to the end.
+        if (step == MAX_STEPS_TO_MEMBER)
+            return NO_REF;
         // Components stay those of their vector, where opt/values/vectors.c can see them.
         const Inst *whole = ir_at(m, part.whole);
         if (whole->op == SpvOpCompositeExtract && type_shape(m, whole->type).bits &&
