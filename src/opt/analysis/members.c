@@ -16,6 +16,8 @@ typedef struct Extent {
 // A type can name another many times over, so the search is cut short.
 static Extent extent_of(const Module *m, Ref type, unsigned *budget) {
     const Inst *inst = ir_at(m, type);
+    if (inst->shape.bits)
+        return (Extent){1, inst->shape.bits / 8U};
     if (!*budget)
         return (Extent){SIZE_LIMIT, 0};
     --*budget;
@@ -26,7 +28,7 @@ static Extent extent_of(const Module *m, Ref type, unsigned *budget) {
         return (Extent){(uint32_t)MIN(vectors, SIZE_LIMIT), element.scalar_bytes};
     }
     if (inst->op != SpvOpTypeStruct)
-        return (Extent){1, inst->shape.bits ? inst->shape.bits / 8U : ADDRESS_BYTES};
+        return (Extent){1, ADDRESS_BYTES};
     Extent total = {0};
     for (unsigned i = 0; i < inst->arg_count; i++) {
         Extent member = extent_of(m, inst->args[i], budget);

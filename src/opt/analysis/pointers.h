@@ -37,6 +37,13 @@ static inline bool is_volatile_access(const Module *m, const Inst *access) {
     return root->op == SpvOpVariable ? root->flags & FLAG_VOLATILE : m->has_volatile;
 }
 
+// The load of an aggregate that the value is, or is another layout of; or NO_REF.
+static inline Ref loaded_aggregate(const Module *m, Ref value) {
+    if (ir_op(m, value) == SpvOpCopyLogical)
+        value = only_source(ir_at(m, value));
+    return ir_op(m, value) == SpvOpLoad && type_is_aggregate(m, ir_type(m, value)) ? value : NO_REF;
+}
+
 // Makes a chain whose base is a chain start from that one's base instead. The instruction may move.
 void hn_merge_chain(Module *m, Ref chain);
 

@@ -39,6 +39,13 @@ typedef struct Traits {
     bool is_sure;     // it runs whenever its arm is entered
 } Traits;
 
+// A uniform block that has surely been read.
+typedef struct BoundBlock {
+    Ref variable;
+    uint32_t reach;                                       // the last member that was read
+    enum { ORDER_UNKNOWN, IN_ORDER, OUT_OF_ORDER } order; // of its members' offsets
+} BoundBlock;
+
 typedef struct Hoister {
     Module *m;
     ArmTree tree;
@@ -47,24 +54,31 @@ typedef struct Hoister {
     Scopes scopes;
     Numbering numbering;
     NOTES(Traits) traits;
-    uint32_t now;        // how many instructions the walk has passed
-    uint32_t departures; // how many of those may leave an arm before its end
-    RefMap reach;        // of a uniform block: the last member that has surely been read
-    RefMap layouts;      // of its type, once that has been looked at
+    uint32_t now;                       // how many instructions the walk has passed
+    uint32_t departures;                // how many of those may leave an arm before its end
+    uint32_t departures_on_entry, loop; // of the current arm
+    BoundBlock blocks[16];
     bool has_changed;
 } Hoister;
 
-static bool has_members_in_order(Hoister *h, Ref type) {
-    enum { IN_ORDER = 1, OUT_OF_ORDER };
-    if (!map_get(&h->layouts, type)) {
-        uint32_t count = hn_type_length(h->m, type);
-        uint32_t *offsets = ARENA_RAW(&h->m->scratch, uint32_t, count);
-        hn_member_decoration_values(h->m, type, SpvDecorationOffset, 0, offsets);
+// An empty entry if it has none; NULL if there is no room either.
+static BoundBlock *entry_of_block(Hoister *h, Ref variable) {
+    for (BoundBlock *block = h->blocks; block < h->blocks + COUNT_OF(h->blocks); block++)
+        if (block->variable == variable || !block->variable)
+            return block;
+    return NULL;
+}
+
+static bool has_members_in_order(Module *m, BoundBlock *block, Ref type) {
+    if (block->order == ORDER_UNKNOWN) {
+        uint32_t count = hn_type_length(m, type);
+        uint32_t *offsets = ARENA_RAW(&m->scratch, uint32_t, count);
+        hn_member_decoration_values(m, type, SpvDecorationOffset, 0, offsets);
         while (count > 1 && offsets[count - 2] < offsets[count - 1])
             count--;
-        map_set(&h->layouts, type, count > 1 ? OUT_OF_ORDER : IN_ORDER);
+        block->order = count > 1 ? OUT_OF_ORDER : IN_ORDER;
     }
-    return map_get(&h->layouts, type) == IN_ORDER;
+    return block->order == IN_ORDER;
 }
 
 static bool is_fixed_place(const Module *m, Ref pointer) {
@@ -96,8 +110,10 @@ static unsigned cost_of_speculating(Hoister *h, Ref ref) {
         return hn_speculation_cost(m, ref);
     Ref type;
     Ref pointer = access_pointer(inst);
-    bool is_bound = block_member(m, inst, &type) < map_get(&h->reach, address_of(m, pointer).root) && type;
-    return is_bound && is_fixed_place(m, pointer) && has_members_in_order(h, type) ? 1 : COST_FORBIDDEN;
+    BoundBlock *block = entry_of_block(h, address_of(m, pointer).root);
+    bool is_bound = block && block_member(m, inst, &type) < block->reach && type;
+    return is_bound && is_fixed_place(m, pointer) && has_members_in_order(h->m, block, type) ? 1
+                                                                                             : COST_FORBIDDEN;
 }
 
 static bool is_movable_load(Hoister *h, const Inst *load) {
@@ -105,10 +121,14 @@ static bool is_movable_load(Hoister *h, const Inst *load) {
     Ref root = address_of(m, access_pointer(load)).root;
     if ((ir_at(m, root)->flags & (FLAG_READ_ONLY | FLAG_VOLATILE)) != FLAG_READ_ONLY)
         return false;
-    if (!h->tree.current && !h->departures && is_variable_in(m, root, SpvStorageClassUniform)) {
+    bool is_sure = !h->tree.current && !h->departures;
+    BoundBlock *block =
+        is_sure && is_variable_in(m, root, SpvStorageClassUniform) ? entry_of_block(h, root) : NULL;
+    if (block) {
         Ref type;
         uint32_t member = block_member(m, load, &type);
-        map_set(&h->reach, root, MAX(map_get(&h->reach, root), member));
+        block->variable = root;
+        block->reach = MAX(block->reach, member);
     }
     return type_is_plain(m, load->type);
 }
@@ -122,8 +142,8 @@ static inline bool is_movable(Hoister *h, const Inst *inst) {
                type_is_plain(m, inst->type);
     if (op_is_chain(inst->op))
         return is_free;
-    if (op_is_access(inst->op))
-        return is_free && inst->op == SpvOpLoad && is_movable_load(h, inst);
+    if (inst->op == SpvOpLoad)
+        return is_free && is_movable_load(h, inst);
     Effect effect = inst_effect(m, inst);
     h->departures += inst->op != SpvOpVariable && (effect == EFFECT_TERMINATOR || effect == EFFECT_ANY);
     return is_free && effect == EFFECT_PURE && type_is_plain(m, inst->type);
@@ -261,7 +281,7 @@ static bool share_with_earlier(Hoister *h, Ref ref) {
 static inline void visit_for_hoisting(Hoister *h, Ref ref, const Inst *inst) {
     Module *m = h->m;
     Traits *traits = &h->traits.of[ref];
-    *traits = (Traits){.is_sure = h->departures == h->arms.items[h->tree.current].departures};
+    *traits = (Traits){.is_sure = h->departures == h->departures_on_entry};
     put_in_scope(&h->scopes, ref);
     if (!is_movable(h, inst))
         return;
@@ -284,31 +304,37 @@ static inline void visit_for_hoisting(Hoister *h, Ref ref, const Inst *inst) {
         h->traits.of[unshared].waiting_user = ref;
     else if (h->arms.count > 1 && share_with_earlier(h, ref))
         return;
-    if (current_arm(&h->tree)->loop > operands_home)
+    if (h->loop > operands_home)
         leave_loops(h, ref, operands_home);
 }
 
-static void follow_control(Hoister *h, Ref ref) {
+static void follow_label(Hoister *h, Ref label) {
     Module *m = h->m;
-    unsigned op = ir_op(m, ref);
+    hn_cross_label(&h->tree, m, label);
+    const Arm *arm = current_arm(&h->tree);
+    if (ir_op(m, label) == OP_ARM) {
+        unsigned kind = ir_op(m, arm->head);
+        bool is_conditional = kind == OP_IF || kind == OP_SWITCH ||
+                              (kind == OP_BLOCK && h->arms.items[arm->parent].is_conditional);
+        VECTOR_PUSH(&m->scratch, h->arms,
+                    (HoistedArm){h->now, h->departures, is_conditional,
+                                 kind == OP_LOOP ? loop_allowance : branch_allowance});
+        VECTOR_PUSH(&m->scratch, h->scopes.is_open, true);
+    }
+    h->scopes.current = h->tree.current;
+    h->departures_on_entry = h->arms.items[h->tree.current].departures;
+    h->loop = arm->loop;
+}
+
+static inline void follow_control(Hoister *h, Ref ref, unsigned op) {
     if (op == OP_PHI) {
         h->traits.of[ref] = (Traits){0};
         put_in_scope(&h->scopes, ref);
     } else if (op == OP_EXIT) {
-        h->departures += exit_head(m, ref) != current_arm(&h->tree)->head;
+        h->departures += exit_head(h->m, ref) != current_arm(&h->tree)->head;
     } else if (op_is_label(op)) {
-        hn_cross_label(&h->tree, m, ref);
-        h->scopes.current = h->tree.current;
+        follow_label(h, ref);
     }
-    if (op != OP_ARM)
-        return;
-    unsigned kind = ir_op(m, label_head(m, ref));
-    bool is_conditional = kind == OP_IF || kind == OP_SWITCH ||
-                          (kind == OP_BLOCK && h->arms.items[current_arm(&h->tree)->parent].is_conditional);
-    VECTOR_PUSH(&m->scratch, h->arms,
-                (HoistedArm){h->now, h->departures, is_conditional,
-                             kind == OP_LOOP ? loop_allowance : branch_allowance});
-    VECTOR_PUSH(&m->scratch, h->scopes.is_open, true);
 }
 
 static Outcome hoist(Optimizer *o, Ref function) {
@@ -317,22 +343,22 @@ static Outcome hoist(Optimizer *o, Ref function) {
     h.numbering = (Numbering){.m = m, .scopes = &h.scopes};
     TAKE_NOTES(m, h.scopes.home);
     TAKE_NOTES(m, h.traits);
-    map_take(m, &h.reach);
-    map_take(m, &h.layouts);
+
     FOR_EACH_INST (m, ref, function) {
         Inst *inst = ir_at(m, ref);
         if (h.has_changed)
             ir_resolve_args(m, inst);
-        h.now += !op_is_debug(inst->op);
+        if (op_is_debug(inst->op))
+            continue;
+        h.now++;
         if (op_is_control(inst->op))
-            follow_control(&h, ref);
-        else if (!op_is_debug(inst->op))
+            follow_control(&h, ref, inst->op);
+        else if (inst->op != SpvOpStore)
             visit_for_hoisting(&h, ref, inst);
     }
     GIVE_BACK_NOTES(m, h.scopes.home);
     GIVE_BACK_NOTES(m, h.traits);
-    map_give_back(m, &h.reach);
-    map_give_back(m, &h.layouts);
+
     return h.has_changed ? CHANGED : UNCHANGED;
 }
 

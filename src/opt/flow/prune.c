@@ -124,8 +124,10 @@ static inline void take_census(Pruner *p, Ref ref, const Inst *inst, Family fami
         p->census |= SEEN_FOREIGN_ALU;
     if (family == FAMILY_CONSTRUCT && has_parallel_parts(m, inst))
         p->census |= SEEN_PARALLEL;
-    if (family == FAMILY_LOAD ? !inst->uses || type_is_aggregate(m, inst->type)
-                              : family == FAMILY_OTHER && inst->op == SpvOpImageRead && !inst->uses)
+    if (family == FAMILY_EXTRACT
+            ? loaded_aggregate(m, extract_composite(inst))
+            : (family == FAMILY_LOAD || (family == FAMILY_OTHER && inst->op == SpvOpImageRead)) &&
+                  !inst->uses)
         p->census |= SEEN_WIDE_LOAD;
     if (family == FAMILY_STORE && p->has_locals && is_local_variable(m, access_pointer(inst)))
         p->census |= SEEN_PROMOTABLE;

@@ -14,6 +14,7 @@ enum { MIN_LARGE_SIZE = 16, LARGEST_SHARE_READ = 4 }; // in vectors; as a diviso
 
 // What the extracts from one load, or from its OpCopyLogical, come to.
 typedef struct Reading {
+    enum { UNDECIDED, NARROWED, KEPT } verdict;
     uint32_t extract_count, size;
     uint32_t uses_seen; // of the load itself or, in the entry of the OpCopyLogical, of that
 } Reading;
@@ -24,18 +25,11 @@ typedef struct Trimmer {
     Words extracts;
 } Trimmer;
 
-// The load of an aggregate that the value is, or is another layout of; or NO_REF.
-static Ref aggregate_load_behind(const Module *m, Ref value) {
-    if (ir_op(m, value) == SpvOpCopyLogical)
-        value = only_source(ir_at(m, value));
-    return ir_op(m, value) == SpvOpLoad && type_is_aggregate(m, ir_type(m, value)) ? value : NO_REF;
-}
-
 static void note_extract(Trimmer *t, Ref ref) {
     Module *m = t->m;
     const Inst *extract = ir_at(m, ref);
     Ref source = extract_composite(extract);
-    Ref load = aggregate_load_behind(m, source);
+    Ref load = loaded_aggregate(m, source);
     if (!load || extract->flags & FLAG_PINNED ||
         !hn_type_along(m, ir_type(m, load), inst_literals(extract), extract->literal_count))
         return;
@@ -43,7 +37,7 @@ static void note_extract(Trimmer *t, Ref ref) {
     if (source == load || ++t->readings.of[source].uses_seen == ir_uses(m, source))
         reading->uses_seen++;
     reading->extract_count++;
-    reading->size += hn_vectors_in(m, extract->type);
+    reading->size += ir_shape(m, ref).bits ? 1 : hn_vectors_in(m, extract->type);
     VECTOR_PUSH(&m->scratch, t->extracts, ref);
 }
 
@@ -121,6 +115,8 @@ static Outcome trim_loads(Optimizer *o, Ref function) {
     bool changed = false;
     FOR_EACH_INST (m, ref, function) {
         unsigned op = ir_op(m, ref);
+        if (op >= OP_FIRST_OWN)
+            continue;
         if (op == SpvOpCompositeExtract)
             note_extract(&t, ref);
         if (op == SpvOpLoad || op == SpvOpCopyLogical)
@@ -131,8 +127,11 @@ static Outcome trim_loads(Optimizer *o, Ref function) {
     // All is decided first, as replacing changes the counts.
     Ref *loads = ARENA_RAW(&m->scratch, Ref, t.extracts.count);
     for (uint32_t i = 0; i < t.extracts.count; i++) {
-        Ref load = aggregate_load_behind(m, extract_composite(ir_at(m, t.extracts.items[i])));
-        loads[i] = is_worth_narrowing(&t, load) ? load : NO_REF;
+        Ref load = loaded_aggregate(m, extract_composite(ir_at(m, t.extracts.items[i])));
+        Reading *reading = &t.readings.of[load];
+        if (reading->verdict == UNDECIDED)
+            reading->verdict = is_worth_narrowing(&t, load) ? NARROWED : KEPT;
+        loads[i] = reading->verdict == NARROWED ? load : NO_REF;
     }
     GIVE_BACK_NOTES(m, t.readings);
     for (uint32_t i = 0; i < t.extracts.count; i++) {

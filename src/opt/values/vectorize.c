@@ -11,7 +11,7 @@
 #include "opt/analysis/stand_in.h"
 #include "opt/values/values.h"
 
-enum { MAX_LANES = 4, MAX_JOINED_DEPTH = 6 };
+enum { MAX_LANES = 4, MAX_JOINED_DEPTH = 6, MAX_DISTANCE = 128 };
 
 // Scalars of one type that are wanted as a vector.
 typedef struct Bundle {
@@ -21,7 +21,9 @@ typedef struct Bundle {
 
 typedef struct Vectorizer {
     Module *m;
-    RefMap is_near; // the ALU instructions and bitcasts since the last control flow
+    // Which instructions come shortly before the construct in hand, with no control flow between. Most
+    // constructs fail even if all are taken to be, so this is NULL at first.
+    const RefMap *is_near;
 } Vectorizer;
 
 static Bundle operand_bundle(const Module *m, const Bundle *results, unsigned position) {
@@ -53,8 +55,9 @@ static bool can_join(const Vectorizer *v, Ref first, Ref other) {
     const Module *m = v->m;
     const Inst *model = ir_at(m, first);
     const Inst *inst = ir_at(m, other);
-    if (!map_get(&v->is_near, other) || inst->uses != 1 || inst->op != model->op ||
-        inst->type != model->type || inst->flags != model->flags)
+    if (inst->uses != 1 || inst->op != model->op || (!op_is_alu(inst->op) && inst->op != SpvOpBitcast) ||
+        inst->type != model->type || !flags_are_interchangeable(inst->flags, model->flags) ||
+        inst->flags & (FLAG_PINNED | FLAG_NON_UNIFORM) || (v->is_near && !map_get(v->is_near, other)))
         return false;
     for (unsigned i = 0; i < inst->arg_count; i++)
         if (ir_type(m, inst->args[i]) != ir_type(m, model->args[i]))
@@ -123,9 +126,11 @@ static Ref emit_bundle(const Vectorizer *v, const Bundle *bundle, unsigned depth
     const Inst *model = ir_at(m, *bundle->lanes);
     Shape shape = type_shape(m, model->type);
     Ref type = hn_type_numeric(m, shape.base, shape.bits, bundle->count);
-    if (joining_cost(v, bundle, depth) >= gathering_cost(m, bundle)) {
+    if (depth && joining_cost(v, bundle, depth) >= gathering_cost(m, bundle)) {
         Ref construct = hn_ir_emit(m, SpvOpCompositeConstruct, type, bundle->lanes, bundle->count);
         Ref simpler = hn_simplify_vector(m, construct);
+        if (simpler)
+            hn_ir_replace(m, construct, simpler);
         return simpler ? simpler : construct;
     }
     Ref sources[MAX_SOURCES];
@@ -134,50 +139,78 @@ static Ref emit_bundle(const Vectorizer *v, const Bundle *bundle, unsigned depth
         sources[i] = emit_bundle(v, &operands, depth + 1);
     }
     Ref joined = hn_ir_emit(m, model->op, type, sources, model->arg_count);
-    ir_at(m, joined)->flags = model->flags;
+    ir_at(m, joined)->flags = model->flags & ~(uint32_t)FLAG_SETTLED;
     return joined;
 }
 
-// Joins the first parts of a construct, or all of them.
-static bool join_parts(const Vectorizer *v, Ref ref) {
-    Module *m = v->m;
-    Inst *construct = ir_at(m, ref);
+// The first parts of a construct, or all of them; or none, if joining them would not pay.
+static Bundle parts_to_join(const Vectorizer *v, const Inst *construct) {
     Bundle bundle = {0};
     for (; bundle.count < MIN(construct->arg_count, MAX_LANES); bundle.count++) {
         if (!can_join(v, first_member(construct), construct->args[bundle.count]))
             break;
         bundle.lanes[bundle.count] = construct->args[bundle.count];
     }
-    unsigned others = construct->arg_count - bundle.count;
-    if (bundle.count < 2 || joining_cost(v, &bundle, 0) >= (others ? 0 : 1))
+    bool frees_construct = bundle.count == construct->arg_count;
+    return bundle.count > 1 && joining_cost(v, &bundle, 0) < frees_construct ? bundle : (Bundle){0};
+}
+
+// For a value that has lost a use. A debugger's notes may still name it, and then it is left to `prune`.
+static void remove_if_dead(Module *m, Ref value, unsigned depth) {
+    const Inst *inst = ir_at(m, value);
+    if (inst->uses || m->has_debug_info || depth > MAX_JOINED_DEPTH || inst->flags & FLAG_GLOBAL ||
+        !(op_is_alu(inst->op) || inst->op == SpvOpBitcast || inst->op == SpvOpCompositeExtract))
+        return;
+    ir_unlink(m, value, value);
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        ir_drop_use(m, inst->args[i]);
+        remove_if_dead(m, inst->args[i], depth + 1);
+    }
+}
+
+static bool join_parts(Module *m, Ref ref, RefMap *is_near) {
+    Inst *construct = ir_at(m, ref);
+    if (!parts_to_join(&(Vectorizer){m, NULL}, construct).count)
+        return false;
+    hn_map_clear(m, is_near);
+    unsigned distance = 0;
+    for (Ref at = ref; distance < MAX_DISTANCE && !op_is_label(ir_op(m, at)); at = ir_prev(m, at)) {
+        map_set(is_near, at, true);
+        distance += !op_is_debug(ir_op(m, at));
+    }
+    Vectorizer v = {m, is_near};
+    Bundle bundle = parts_to_join(&v, construct);
+    if (!bundle.count)
         return false;
     ir_set_cursor(m, ref);
-    ir_set_arg(m, construct, FIRST_MEMBER, emit_bundle(v, &bundle, 0));
+    Ref joined = emit_bundle(&v, &bundle, 0);
+    unsigned others = construct->arg_count - bundle.count;
     memmove(construct->args + 1, construct->args + bundle.count, others * sizeof(Ref));
-    hn_ir_resize_args(m, ref, others + 1);
+    hn_ir_resize_args(m, ref, others + 1)[FIRST_MEMBER] = joined;
+    ir_at(m, joined)->uses++;
     if (!others)
-        hn_ir_replace(m, ref, first_member(construct));
+        hn_ir_replace(m, ref, joined);
+    for (unsigned i = 0; i < bundle.count; i++) {
+        ir_drop_use(m, bundle.lanes[i]);
+        remove_if_dead(m, bundle.lanes[i], 0);
+    }
     return true;
 }
 
 static Outcome vectorize(Optimizer *o, Ref function) {
     Module *m = o->m;
-    Vectorizer v = {.m = m};
-    map_take(m, &v.is_near);
+    RefMap is_near;
+    map_take(m, &is_near);
     bool changed = false;
     FOR_EACH_INST (m, ref, function) {
         Inst *inst = ir_at(m, ref);
         if (changed)
             ir_resolve_args(m, inst);
-        if (op_is_alu(inst->op) || inst->op == SpvOpBitcast)
-            map_set(&v.is_near, ref, !(inst->flags & FLAG_PINNED));
-        else if (op_is_label(inst->op))
-            hn_map_clear(m, &v.is_near);
-        else if (inst->op == SpvOpCompositeConstruct && has_parallel_parts(m, inst))
-            changed |= join_parts(&v, ref);
+        if (inst->op == SpvOpCompositeConstruct && has_parallel_parts(m, inst))
+            changed |= join_parts(m, ref, &is_near);
     }
-    map_give_back(m, &v.is_near);
-    return unsettled_if(changed);
+    map_give_back(m, &is_near);
+    return !changed ? UNCHANGED : m->has_debug_info ? UNSETTLED : CHANGED;
 }
 
 const Pass hn_vectorize_pass = {
@@ -186,5 +219,5 @@ const Pass hn_vectorize_pass = {
     .option = OPTION_VECTORIZE,
     .wants = SEEN_PARALLEL,
     .needs = IS_COUNTED,
-    .keeps = HAS_NO_TEMPORARIES | IS_TIDY,
+    .keeps = HAS_NO_TEMPORARIES | IS_TIDY | IS_COUNTED,
 };
