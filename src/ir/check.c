@@ -151,20 +151,22 @@ static const char *check_chain(const Module *m, const Inst *inst) {
     return pointee_fits(m, type, type_pointee(m, inst->type)) ? NULL : "the member has another type";
 }
 
+// A temporary is a phi before types are mended, so it has to be right. glslang stores some scalars as the
+// wrong kind, which is forgiven if the store is dead.
+static bool may_be_mended(const Module *m, const Inst *access, Ref value_type) {
+    Ref type = ir_type(m, access_pointer(access));
+    if (!is_lax(m) || !type_is_pointer(m, type) || ir_has(m, access_pointer(access), FLAG_TEMPORARY))
+        return false;
+    return pointee_fits(m, type_pointee(m, type), value_type) ||
+           (access->op == SpvOpStore && is_scalar_type(m, type_pointee(m, type)) &&
+            is_scalar_type(m, value_type));
+}
+
 static const char *check_access(const Module *m, const Inst *inst, Ref value_type) {
     Ref type = ir_type(m, access_pointer(inst));
-    if (is_lax(m) && type_is_pointer(m, type)) {
-        // A temporary is a phi before types are mended. glslang stores some scalars as the wrong kind,
-        // which is forgiven if the store is dead.
-        if (ir_has(m, access_pointer(inst), FLAG_TEMPORARY))
-            return type_pointee(m, type) == value_type ? NULL : "a phi's operand has another type";
-        if (inst->op == SpvOpStore && is_scalar_type(m, type_pointee(m, type)) &&
-            is_scalar_type(m, value_type))
-            return NULL;
-    }
-    if (type_is_pointer(m, type) ? pointee_fits(m, type_pointee(m, type), value_type) : is_foreign(m, type))
+    if (type_is_pointer(m, type) ? type_pointee(m, type) == value_type : is_foreign(m, type))
         return NULL;
-    return "the pointer does not point to the value's type";
+    return may_be_mended(m, inst, value_type) ? NULL : "the pointer does not point to the value's type";
 }
 
 static const char *check_call(const Module *m, const Inst *inst) {
