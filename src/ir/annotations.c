@@ -1,12 +1,27 @@
 // Adding, finding and removing names and decorations. See ir/annotations.h.
 #include "ir/annotations.h"
 
+// A large table gets a block of its own, rather than start a chunk that may stay empty.
+static void reserve_table(Module *m, Words *table, uint32_t needed) {
+    enum { LARGE = 1024 };
+    if (needed < LARGE) {
+        VECTOR_RESERVE(&m->arena, *table, needed - table->count);
+        return;
+    }
+    uint32_t capacity = MAX(needed, 2 * table->count);
+    uint32_t *items = hn_arena_resize(&m->arena, NULL, capacity * sizeof *items);
+    if (table->count)
+        memcpy(items, table->items, table->count * sizeof *items);
+    table->items = items;
+    table->capacity = capacity;
+}
+
 void hn_set_annotations(Module *m, Ref target, uint32_t first) {
     Words *table = &m->first_annotation;
     if (target >= table->count) {
         if (!first)
             return;
-        VECTOR_RESERVE(&m->arena, *table, target + 1 - table->count);
+        reserve_table(m, table, target + 1);
         memset(table->items + table->count, 0, (table->capacity - table->count) * sizeof(uint32_t));
         table->count = table->capacity;
     }

@@ -334,13 +334,41 @@ static void any_number_may_be_passed(void **state) {
     }
 }
 
+// Enough instructions for their slab to grow, and so move, many times.
+static void a_long_chain_keeps_its_operands(void **state) {
+    (void)state;
+    enum { LENGTH = 30000 };
+    hone_module *m;
+    assert_int_equal(hone_module_create(HONE_STAGE_FRAGMENT, NULL, &m, NULL), HONE_OK);
+    hone_builder *b = hone_builder_create(m);
+    hone_type type = hone_numeric_type(b, HONE_FLOAT, 32, 1);
+    hone_value x = hone_load(b, hone_input(b, 0, type)), y = x;
+    for (unsigned i = 0; i < LENGTH; i++)
+        y = i % 3 == 0 ? hone_fsqrt(b, y) : i % 3 == 1 ? hone_fsub(b, y, x) : hone_ffma(b, y, y, x);
+    hone_store(b, hone_output(b, 0, type), y);
+    assert_int_equal(hone_builder_finish(b, NULL), HONE_OK);
+    for (unsigned i = LENGTH; i--; y = hone_operand(m, y, 0)) {
+        assert_string_equal(hone_opcode_name(m, y), i % 3 == 0 ? "fsqrt" : i % 3 == 1 ? "fsub" : "ffma");
+        assert_true(i % 3 == 0 || hone_operand(m, y, i % 3) == x);
+        assert_int_equal(hone_next(m, hone_operand(m, y, 0)), y);
+    }
+    assert_int_equal(y, x);
+    hone_module_free(m);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(widths_and_lengths_are_inferred), cmocka_unit_test(flags_reach_instructions),
-        cmocka_unit_test(the_cursor_goes_where_it_is_put), cmocka_unit_test(a_pass_replaces_as_it_walks),
-        cmocka_unit_test(a_users_opcode_is_built),         cmocka_unit_test(misuse_is_named),
-        cmocka_unit_test(the_first_error_sticks),          cmocka_unit_test(each_allocation_may_fail),
-        cmocka_unit_test(a_derivative_needs_pixels),       cmocka_unit_test(any_number_may_be_passed),
+        cmocka_unit_test(a_long_chain_keeps_its_operands),
+        cmocka_unit_test(widths_and_lengths_are_inferred),
+        cmocka_unit_test(flags_reach_instructions),
+        cmocka_unit_test(the_cursor_goes_where_it_is_put),
+        cmocka_unit_test(a_pass_replaces_as_it_walks),
+        cmocka_unit_test(a_users_opcode_is_built),
+        cmocka_unit_test(misuse_is_named),
+        cmocka_unit_test(the_first_error_sticks),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_derivative_needs_pixels),
+        cmocka_unit_test(any_number_may_be_passed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

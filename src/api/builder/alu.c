@@ -1,5 +1,4 @@
-// The builder's arithmetic. An instruction's width and length are inferred from its sources. Most calls
-// repeat an opcode on types that it has had before, and then follow that precedent with no inference at all.
+// The builder's arithmetic. An instruction's width and length are inferred from its sources.
 #include "api/builder/builder.h"
 #include "ir/grammar.h"
 #include "lang/op_set.h"
@@ -100,7 +99,7 @@ void hn_builder_allow_derivative(hone_builder *b, unsigned alu_index) {
         hn_builder_require(b, SpvCapabilityDerivativeControl);
 }
 
-static Ref build_alu(hone_builder *b, unsigned index, const Ref *given) {
+Ref hn_builder_alu(hone_builder *b, unsigned index, const Ref *given) {
     Module *m = builder_emitter(b);
     const OpInfo *op = &m->ops->ops[index];
     Ref sources[MAX_SOURCES] = {0};
@@ -136,61 +135,5 @@ hone_value hone_alu(hone_builder *b, uint32_t opcode, const hone_value *sources,
     b->call = op->name;
     if (!sources || count != op->source_count)
         hn_misuse(b, "there must be %u source%s", op->source_count, op->source_count == 1 ? "" : "s");
-    return build_alu(b, opcode - OP_FIRST_ALU, sources);
-}
-
-static bool follows(const Module *m, const Precedent *precedent, unsigned op, const Ref *sources,
-                    unsigned count) {
-    for (unsigned i = 0; i < count; i++)
-        if (sources[i] >= m->inst_count || ir_type(m, sources[i]) != precedent->source_types[i] ||
-            ir_op(m, sources[i]) == SpvOpFunction)
-            return false;
-    return precedent->op == op;
-}
-
-static void set_precedent(const Module *m, Precedent *precedent, Ref ref, unsigned op, const Ref *sources) {
-    const Inst *inst = ir_at(m, ref);
-    if (inst->op != op || memcmp(inst->args, sources, inst->arg_count * sizeof *sources) != 0)
-        return;
-    *precedent = (Precedent){.op = inst->op, .flags = (uint16_t)inst->flags, .type = inst->type};
-    for (unsigned i = 0; i < inst->arg_count; i++)
-        precedent->source_types[i] = ir_type(m, sources[i]);
-}
-
-static Precedent *precedent_for(hone_builder *b, unsigned index, Ref first_source) {
-    Ref first_type = first_source < b->m->inst_count ? ir_type(b->m, first_source) : NO_REF;
-    return &b->precedents[(index + first_type * 37) % PRECEDENTS];
-}
-
-static hone_value build_new_precedent(hone_builder *b, volatile unsigned index, const Ref *sources) {
-    BUILD_CALL(b, 0);
-    b->call = hn_builtin_ops.ops[index].name;
-    Ref ref = build_alu(b, index, sources);
-    set_precedent(b->m, precedent_for(b, index, sources[0]), ref, OP_ALU(index), sources);
-    return ref;
-}
-
-static bool has_room_for_short_alu(const Module *m) {
-    return m->inst_count < m->inst_capacity &&
-           arena_has_room(&m->arena, sizeof(Inst) + SHORT_SOURCES * sizeof(Ref));
-}
-
-// Following a precedent cannot fail, so it needs no setjmp, which would be much of its time.
-hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index) {
-    if (!b || b->failure.status != HONE_OK)
-        return 0;
-    const Ref sources[] = {x, y, z, w};
-    unsigned count = hn_builtin_ops.ops[alu_index].source_count;
-    const Precedent *precedent = precedent_for(b, alu_index, x);
-    Module *m = b->m;
-    if (!b->cursor || !has_room_for_short_alu(m) || !follows(m, precedent, OP_ALU(alu_index), sources, count))
-        return build_new_precedent(b, alu_index, sources);
-    ir_set_cursor(m, b->cursor);
-    Ref ref = ir_new(m, precedent->op, precedent->type, count, 0);
-    Inst *inst = ir_at(m, ref);
-    inst->flags = precedent->flags;
-    for (unsigned i = 0; i < count; i++)
-        inst->args[i] = sources[i];
-    ir_link_before(m, b->cursor, ref, ref);
-    return ref;
+    return hn_builder_alu(b, opcode - OP_FIRST_ALU, sources);
 }

@@ -19,8 +19,16 @@ enum { SHORT_SOURCES = 4, PRECEDENTS = 128 };
 // source types needs no checking or inference.
 typedef struct Precedent {
     uint16_t op, flags;
+    uint32_t source_count;
     Ref type, source_types[SHORT_SOURCES];
 } Precedent;
+
+// A block of the module's memory that holds instructions, none of them before `first`.
+typedef struct Slab {
+    char *memory;
+    size_t used, size;
+    Ref first;
+} Slab;
 
 // A struct or array as it is in some layout, or in none.
 typedef struct TypeCopy {
@@ -64,6 +72,7 @@ struct hone_builder {
     bool has_calls;
     bool has_memory_model; // Vulkan's, which only a module that was read can have
 
+    Slab slab;
     Precedent precedents[PRECEDENTS]; // a cache, for the present flags
 };
 
@@ -281,9 +290,14 @@ static inline bool is_any_constant(const Module *m, Ref value) {
 
 // alu.c
 
-// For the functions that are generated from ops/.
-hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index);
+Ref hn_builder_alu(hone_builder *b, unsigned index, const Ref *given);
 void hn_builder_allow_derivative(hone_builder *b, unsigned alu_index);
+
+// precedents.c
+
+// For the functions that are generated from ops/. It may move instructions in memory.
+hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index);
+void hn_builder_trim_slab(hone_builder *b);
 
 // flow.c
 

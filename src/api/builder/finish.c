@@ -139,7 +139,7 @@ static void finish_module(hone_builder *b) {
     BUILD_CALL(b, );
     b->call = "hone_builder_finish";
     Module *m = b->m;
-    Ref *homes = ARENA_NEW(&m->scratch, Ref, m->inst_count);
+    Ref *homes = ARENA_NEW(&b->arena, Ref, m->inst_count);
     for (uint32_t i = 0; i < m->functions.count; i++)
         check_scopes(b, homes, m->functions.items[i]);
     if (b->unreturned.count)
@@ -148,6 +148,7 @@ static void finish_module(hone_builder *b) {
         put_callees_first(b);
     hn_builder_check_variables(b);
     // A finished module may be kept for long, so it gives back the room that it had to grow in.
+    hn_builder_trim_slab(b);
     hn_ir_shrink(m);
 }
 
