@@ -71,7 +71,7 @@ static bool evaluate(const Loop *loop, Ref value, uint64_t *result, unsigned *bu
                evaluate(loop, only_source(inst), result, budget);
     if (!op_is_alu(inst->op))
         return false;
-    uint64_t values[MAX_SOURCES];
+    uint64_t values[MAX_SOURCES] = {0};
     const uint64_t *sources[MAX_SOURCES];
     for (unsigned i = 0; i < inst->arg_count; i++) {
         if (!evaluate(loop, inst->args[i], &values[i], budget))

@@ -23,8 +23,9 @@ typedef struct Allowance {
 } Allowance;
 
 // What is live across a loop adds to the most that its body needs, and that decides how many waves can run.
+// So a varying value leaves a loop only if that frees as many registers as it takes.
 static const Allowance branch_allowance = {{[BANK_VARYING] = 8, [BANK_UNIFORM] = 16}, .work = 12};
-static const Allowance loop_allowance = {{[BANK_VARYING] = 2, [BANK_UNIFORM] = 16}, .work = 24};
+static const Allowance loop_allowance = {{[BANK_VARYING] = 0, [BANK_UNIFORM] = 16}, .work = 24};
 enum { MAX_VARYING_DISTANCE = 64 }; // in instructions, for which a value is kept in order to be used again
 
 typedef struct HoistedArm {

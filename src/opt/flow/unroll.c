@@ -130,8 +130,8 @@ static size_t repeat_limit(const Optimizer *o, const Candidate *c) {
     bool is_asked = head_control(o->m, c->loop->head) & SpvLoopControlUnrollMask;
     if (ir_has(o->m, c->loop->head, FLAG_MUST_EXPAND))
         return affordable;
-    is_asked = is_asked && !is_for_size(o);
-    if (is_asked && !c->has_inner_loop && !c->has_other_exits && counts_in_steps(c))
+    is_asked = is_asked && !is_for_size(o) && counts_in_steps(c);
+    if (is_asked && !c->has_inner_loop && !c->has_other_exits)
         return affordable;
     // Any other loop keeps its request, for the driver, rather than make the module much larger.
     return MIN(affordable, (c->fixed_size + (is_asked ? MODEST_GROWTH : 0)) / MAX(c->kept_size, 1));
