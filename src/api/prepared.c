@@ -1,3 +1,4 @@
+// The optimised copy that a module keeps to be specialised from. See api/prepared.h.
 #include "api/prepared.h"
 
 #include "opt/pipeline/pipeline.h"

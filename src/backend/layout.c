@@ -1,3 +1,4 @@
+// Following access chains to a spot in memory. See backend/layout.h.
 #include "backend/layout.h"
 
 #include "ir/interface.h"

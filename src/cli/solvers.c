@@ -1,3 +1,4 @@
+// Finding the solvers for the commands that prove. See cli/solvers.h.
 #include "cli/solvers.h"
 
 #include "cli/files.h"

@@ -1,3 +1,4 @@
+// Measuring an approximate rule against its bound. See prove/bound.h.
 #include "prove/bound.h"
 
 #include "prove/search.h"

@@ -1,3 +1,4 @@
+// See suggest/expression.h.
 #include "suggest/expression.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+// See verify/key_map.h.
 #include "verify/key_map.h"
 
 enum { FIRST_CAPACITY = 256, RUN = 16 };

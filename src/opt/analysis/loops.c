@@ -1,3 +1,4 @@
+// Finding a loop's counters, and running them to count its passes. See opt/analysis/loops.h.
 #include "opt/analysis/loops.h"
 
 #include "base/float_bits.h"

@@ -1,3 +1,4 @@
+// What it costs to run an instruction where it was not run. See opt/analysis/speculation.h.
 #include "opt/analysis/speculation.h"
 
 #include "ir/control.h"

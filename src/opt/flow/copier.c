@@ -1,3 +1,4 @@
+// Copying code, and folding it on the way. opt/flow/copier.h gives the idea.
 #include "opt/flow/copier.h"
 
 #include "generated/alu_ops.h"

@@ -1,3 +1,4 @@
+// Following a value back to the memory that it was loaded from. See opt/memory/origins.h.
 #include "opt/memory/origins.h"
 
 #include "opt/analysis/pointers.h"

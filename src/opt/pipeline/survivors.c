@@ -1,3 +1,4 @@
+// Copying only the code that a variant's constants leave alive. opt/pipeline/survivors.h gives the idea.
 #include "opt/pipeline/survivors.h"
 
 #include "opt/flow/copier.h"
@@ -5,7 +6,8 @@
 static Ref declaration(Copier *c, Ref ref) {
     if (!ref || map_get(c->copies, ref))
         return map_get(c->copies, ref);
-    return ir_op(c->from, ref) == OP_REPLACED ? declaration(c, ir_resolve(c->from, ref)) : hn_duplicate(c, ref);
+    return ir_op(c->from, ref) == OP_REPLACED ? declaration(c, ir_resolve(c->from, ref))
+                                              : hn_duplicate(c, ref);
 }
 
 static void take_declarations(Copier *c, Ref *refs, size_t count) {
@@ -25,7 +27,7 @@ Original hn_copy_declarations(Failure *failure, const Module *original, Loan loa
     hn_module_copy_lists(failure, original, loan, made);
     Module *m = *made;
     RefMap copies = {ARENA_NEW(&m->arena, MapEntry, original->inst_count), .stamp = 1};
-Copier c = {.m = m, .from = original, .copies = &copies};
+    Copier c = {.m = m, .from = original, .copies = &copies};
     hn_ir_reserve(m, (size_t)m->globals.count + ROOM_FOR_CODE);
     hn_duplicate(&c, NO_REF);
     take_declarations(&c, m->globals.items, m->globals.count);
