@@ -16,7 +16,7 @@ enum { FIRST_BATCHES = 8, LATER_BATCHES = 256 };
 
 // Steps of decision diagrams: about the time to start a solver, their share of each second of the limit, and
 // how many fit in memory.
-enum { FEW_STEPS = 60000, STEPS_PER_SECOND = 200000, MOST_STEPS = 30000000 };
+enum { FEW_STEPS = 60000, STEPS_PER_SECOND = 150000, MOST_STEPS = 30000000 };
 
 static const double INSTANT_SECONDS = 0.01; // about what it takes to start a solver
 static const double BRIEF_SECONDS = 0.25;
@@ -178,7 +178,9 @@ static Finding try_other_means(Decider *d, double search_seconds) {
     Formula *f = q->formula;
     if (hn_search_samples(f, q->goal, FLOATS_ANY, LATER_BATCHES, q->inputs))
         return FOUND_INPUTS;
-    Finding finding = draw_diagrams(q, q->seconds * STEPS_PER_SECOND);
+    // The lemmas of transcendentals make diagrams that are either small or hopeless.
+    bool has_libm = hn_has_gate_between(f, q->goal, PRIM_LIBM1, PRIM_LIBM2);
+    Finding finding = has_libm ? FOUND_NOTHING : draw_diagrams(q, q->seconds * STEPS_PER_SECOND);
     if (finding != FOUND_NOTHING)
         return finding;
     Ref merged = q->is_part ? q->goal : hn_merge_equal_gates(f, q->goal, is_never, d);

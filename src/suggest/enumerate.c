@@ -236,7 +236,7 @@ static void draw_names(Search *s) {
 // A name matters if the result changes with it.
 static void find_target(Search *s) {
     s->target = *evaluate_whole(s);
-    for (unsigned name = 0; name < s->expression->name_count; name++) {
+    for (unsigned name = 0; name < MOST_PARTS && s->named[name]; name++) {
         Candidate *real = s->named[name], shuffled = *real;
         for (unsigned i = 0; i < SAMPLES; i++)
             shuffled.values[i] = real->values[(i + 1) % SAMPLES];
@@ -254,7 +254,7 @@ static Candidate *number_like(Search *s, Part type, int value) {
 static Candidate *result_for(Search *s, int value) {
     Candidate *real[MOST_PARTS];
     memcpy((void *)real, (void *)s->named, sizeof real);
-    for (unsigned name = 0; name < s->expression->name_count; name++)
+    for (unsigned name = 0; name < MOST_PARTS && real[name]; name++)
         s->named[name] = number_like(s, real[name]->part, value);
     const Candidate *result = evaluate_whole(s);
     memcpy((void *)s->named, (void *)real, sizeof real);
