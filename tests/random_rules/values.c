@@ -3,10 +3,9 @@
 #include "lang/primitives.h"
 
 typedef struct Step {
-    const Module *m;
+    const Computed *values;
     const Inst *inst;
     const OpInfo *op;
-    const Computed *sources[MAX_SOURCES];
     Computed *result;
 } Step;
 
@@ -25,18 +24,20 @@ static void read_value(const Step *s, BaseType base, Shape shape, const Computed
 
 // A select passes on only the poison of the arm that it chooses, whose bits it then has.
 static bool inherits_poison(const Step *s, unsigned lane) {
-    bool any = false, is_clean_choice = false;
+    uint32_t poisoned = 0; // a bit for each source
+    bool is_clean_choice = false, is_first_true = false;
     for (unsigned i = 0; i < s->op->source_count; i++) {
-        bool is_poison = s->sources[i]->poisoned & (s->op->sources[i].components ? UINT32_MAX : 1U << lane);
-        any |= is_poison;
-        is_clean_choice |= i && !is_poison && s->sources[i]->lanes[lane] == s->result->lanes[lane];
+        const Computed *source = &s->values[s->inst->args[i]];
+        bool is_poison = source->poisoned & (s->op->sources[i].components ? UINT32_MAX : 1U << lane);
+        poisoned |= (uint32_t)is_poison << i;
+        is_first_true |= !i && source->lanes[lane];
+        is_clean_choice |= i && !is_poison && source->lanes[lane] == s->result->lanes[lane];
     }
     bool selects = (s->op->properties & OP_SELECTION) && s->inst->op < OP_ALU(hn_builtin_ops.count);
-    if (!selects || (s->sources[0]->poisoned >> lane & 1))
-        return any;
-    if (s->op->sources[0].base != BASE_BOOL)
-        return !is_clean_choice && any;
-    return s->sources[s->sources[0]->lanes[lane] ? 1 : 2]->poisoned >> lane & 1;
+    if (!selects || (poisoned & 1))
+        return poisoned;
+    return s->op->sources[0].base == BASE_BOOL ? poisoned >> (is_first_true ? 1 : 2) & 1
+                                               : poisoned && !is_clean_choice;
 }
 
 static void check_domain(const Step *s, const Meaning *meaning, unsigned lane, unsigned mode,
@@ -58,7 +59,7 @@ static void check_domain(const Step *s, const Meaning *meaning, unsigned lane, u
 }
 
 static void run_alu(const Module *m, Meanings *meanings, Ref ref, unsigned mode, Computed *values) {
-    Step s = {m, ir_at(m, ref), ir_op_info(m, ir_op(m, ref)), .result = &values[ref]};
+    Step s = {values, ir_at(m, ref), ir_op_info(m, ir_op(m, ref)), .result = &values[ref]};
     unsigned index = s.inst->op - OP_FIRST_ALU, bits = hn_alu_width(m, ref);
     const Meaning **meaning = &meanings->made[index][width_index(bits)];
     if (!*meaning)
@@ -66,9 +67,9 @@ static void run_alu(const Module *m, Meanings *meanings, Ref ref, unsigned mode,
     *s.result = (Computed){0};
     const uint64_t *sources[MAX_SOURCES];
     for (unsigned i = 0; i < s.op->source_count; i++) {
-        s.sources[i] = &values[s.inst->args[i]];
-        sources[i] = s.sources[i]->lanes;
-        read_value(&s, s.op->sources[i].base, ir_shape(m, s.inst->args[i]), s.sources[i]);
+        Ref source = s.inst->args[i];
+        sources[i] = values[source].lanes;
+        read_value(&s, s.op->sources[i].base, ir_shape(m, source), &values[source]);
     }
     Shape shape = ir_shape(m, ref);
     hn_fold(s.op, bits, shape.components, mode, sources, s.result->lanes);
