@@ -126,7 +126,7 @@ static void work(Failure *failure, void *context) {
 static hone_status run(Job *job, hone_message *message) {
     if (job->out)
         *job->out = (hone_buffer){0};
-    fenv_t environment;
+    FloatEnv environment;
     float_env_enter(&environment);
     hone_status status = hn_try(work, job, message);
     float_env_leave(&environment);

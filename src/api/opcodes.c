@@ -40,7 +40,7 @@ static void answer_question(Failure *failure, void *context) {
 static hone_status ask_of_table(OpQuestion *question, hone_message *message) {
     if (question->rules)
         question->arena.allocator = question->rules->arena.allocator;
-    fenv_t environment;
+    FloatEnv environment;
     float_env_enter(&environment);
     hone_status status = hn_try(answer_question, question, message);
     float_env_leave(&environment);

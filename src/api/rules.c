@@ -71,7 +71,7 @@ static void apply_change(Failure *failure, void *context) {
 }
 
 static hone_status make_change(Change change, hone_message *message) {
-    fenv_t saved;
+    FloatEnv saved;
     float_env_enter(&saved);
     hone_status status = hn_try(apply_change, &change, message);
     float_env_leave(&saved);

@@ -153,7 +153,7 @@ static void do_back_end_job(Failure *failure, void *context) {
 }
 
 static hone_status run_back_end_job(BackEndJob *job, hone_message *message) {
-    fenv_t environment;
+    FloatEnv environment;
     float_env_enter(&environment);
     hone_status status = hn_try(do_back_end_job, job, message);
     float_env_leave(&environment);

@@ -2,6 +2,7 @@
 // its size and its bytes. Each is optimised in three ways, and a result in OUT is its status, size and bytes.
 #define _CRT_SECURE_NO_WARNINGS // NOLINT(bugprone-reserved-identifier)
 #include <fenv.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "hone.h"
@@ -20,6 +21,7 @@ int main(int argc, char **argv) {
 #ifdef FE_UPWARD
     fesetround(FE_UPWARD); // hone must undo this, which each C library does in its own way
 #endif
+    volatile float one = 1, tiny = 0x1p-30F, sum = one + tiny;
     for (uint32_t size; fread(&size, sizeof size, 1, in);) {
         if (size > sizeof words || fread(words, 1, size, in) != size)
             return 1;
@@ -36,5 +38,7 @@ int main(int argc, char **argv) {
         }
     }
     fclose(in);
-    return fclose(out) != 0;
+    volatile float sum_now = one + tiny;
+    bool rounds_as_before = sum_now == sum;
+    return fclose(out) != 0 || !rounds_as_before;
 }
