@@ -52,7 +52,9 @@ function(hone_keep_small)
                  "/opt/(requests|hlsl)/" "/src/backend/" "/[a-z_]*debug[a-z_]*\\.c$"
                  "/(builder_ops|requests|spirv_opt_flags|sniff|write_trim|write_canonical|scalarize)\\.c$"
                  "/(widen_booleans|spec_text|cycles|inlined_at|strip|invariance|constant_matrices)\\.c$")
-  set(no_tables "-fno-asynchronous-unwind-tables;-fno-unwind-tables")
+  if(NOT WIN32) # where longjmp reads them
+    set(no_tables "-fno-asynchronous-unwind-tables;-fno-unwind-tables")
+  endif()
   list(JOIN rarely_run "|" rarely_run)
   foreach(source ${ARGN})
     set(options -fno-tree-vectorize -ffunction-sections $<$<CONFIG:Release>:-O2>)

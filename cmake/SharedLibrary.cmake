@@ -12,6 +12,9 @@ endif()
 if(takes_gcc_flags AND NOT APPLE AND NOT CMAKE_C_SIMULATE_ID STREQUAL MSVC)
   target_link_options(hone_shared PRIVATE LINKER:--gc-sections) # drops the tables that only the program reads
 endif()
+if(MINGW) # or the DLL would need GCC's beside it
+  target_link_options(hone_shared PRIVATE -static-libgcc)
+endif()
 set_target_properties(hone_shared PROPERTIES EXPORT_NAME shared VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} PDB_NAME hone_dll) # hone.pdb is the program's
 add_library(hone::shared ALIAS hone_shared)

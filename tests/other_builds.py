@@ -104,6 +104,10 @@ class Windows(OtherBuild):
         hone("verify", f"{before.name}\\й.spv", f"{after.name}/й.spv")
         with self.assertRaisesRegex(support.ToolFailure, "hone: 無.spv: .*No such file"):
             hone("opt", "無.spv", "-o", "out.spv")
+        # Windows unwinds each frame that longjmp leaves, and these are in code that is built to be small.
+        (self.folder / "bad.rules").write_text("iadd(a, imul(b, isub(c, ))) -> a\n")
+        with self.assertRaisesRegex(support.ToolFailure, "status 1:\n.*bad.rules:1:"):
+            hone("opt", "--rules", "bad.rules", "blur.spv", "-o", "out.spv")
 
     def test_mingw(self):
         self.check("-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc")

@@ -144,7 +144,9 @@ class FromSource(PackageTest):
         for flags, imports_dll in ((["-static"], False), ([], True)):
             call(*link, *flags, "-lhone", "-o", program)
             self.assertEqual("libhone.dll" in text_of("objdump", "-p", program), imports_dll)
-        table = text_of("objdump", "-p", self.folder / "bin" / "libhone.dll").split("Name Pointer] Table")[1]
+        headers = text_of("objdump", "-p", self.folder / "bin" / "libhone.dll")
+        self.assertEqual(set(re.findall(r"DLL Name: (\S+)", headers)), {"KERNEL32.dll", "msvcrt.dll"})
+        table = headers.split("Name Pointer] Table")[1]
         exported = re.findall(r"\] (\w+)", table.split("\n\n")[0])
         self.assertIn("hone_optimize", exported)
         self.assertEqual([name for name in exported if not name.startswith("hone_")], [])
