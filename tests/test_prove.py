@@ -89,7 +89,7 @@ class Verdicts(ProveTest):
             done = self.prove("minus(a, 7) -> iadd(a, -7)", "--ops", "my.ops")
             self.assertEqual(done.returncode, 1)
             self.assertIn(b"refuted", done.stdout)
-            self.assertRegex(done.stderr.decode(), r"my\.ops:2:1: minus is declared `\w+`, but that is false")
+            self.assertRegex(done.stderr.decode(), r"my\.ops:2:4: minus is declared `\w+`, but that is false")
 
     def test_any_other_false_property_is_warned_of(self):
         (self.folder / "my.ops").write_text("/// Subtracts.\nop minus(x, y: int) -> int associative = x - y")

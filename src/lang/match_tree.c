@@ -34,8 +34,9 @@ static MatchTest nth_test(unsigned n) {
     if (n == SAME_TEST)
         return (MatchTest){.kind = TEST_SAME};
     n -= SAME_TEST + 1;
-    return (MatchTest){
-        .kind = n % 2, .operand = (uint8_t)(n / 2 / TESTED_OPERANDS), .inner = n / 2 % TESTED_OPERANDS + 1};
+    return (MatchTest){.kind = n / TESTED_OPERANDS % 2,
+                       .operand = (uint8_t)(n / TESTED_OPERANDS / 2),
+                       .inner = n % TESTED_OPERANDS + 1};
 }
 
 static const Term *operand_of(const Term *term, unsigned index, unsigned swapped) {

@@ -252,8 +252,10 @@ static void diagrams_agree_with_the_folder(void **state) {
         Ref term = make_any(m).simple, pinned = ALWAYS;
         Batch batch = hn_batch(f, &term, 1);
         hn_sample(&(Sampler){.state = i}, &batch);
-        for (const Ref *input = batch.inputs.items; input < batch.inputs.items + batch.inputs.count; input++)
-            pinned = both(f, pinned, with_integer(f, PRIM_EQ, *input, batch.lanes[*input][0]));
+        for (uint32_t k = 0; k < batch.inputs.count; k++) {
+            Ref input = batch.inputs.items[k];
+            pinned = both(f, pinned, with_integer(f, PRIM_EQ, input, batch.lanes[input][0]));
+        }
         Ref value = constant(f, gate_at(f, term).bits, batch.lanes[term][0]);
         Ref agrees = binary(f, PRIM_EQ, term, read_as(f, value, gate_at(f, term).is_float));
         uint64_t *inputs = ARENA_NEW(&m->arena, uint64_t, f->inputs.count);

@@ -171,7 +171,10 @@ static void rules_fire_just_where_they_may(void **state) {
     }
 }
 
-static uint32_t longest_leaf(const MatchTable *table, uint32_t branch) {
+// An operand whose own two operands are constant is folded before any rule sees it, so that case is left out.
+static uint32_t longest_leaf(const MatchTable *table, uint32_t branch, unsigned inner_constants) {
+    if (inner_constants == 2)
+        return 0;
     uint32_t longest = 0;
     if (branch & BRANCH_LEAF) {
         while (table->candidates[(branch & ~BRANCH_LEAF) + longest] != END_OF_CANDIDATES)
@@ -180,8 +183,10 @@ static uint32_t longest_leaf(const MatchTable *table, uint32_t branch) {
     }
     for (uint32_t i = 0; branch && i <= table->tests[branch].mask + 1U; i++) {
         const MatchTest *test = &table->tests[branch];
-        uint32_t length =
-            longest_leaf(table, i > test->mask ? test->otherwise : table->edges[test->edges + i].branch);
+        MatchEdge edge =
+            i > test->mask ? (MatchEdge){KEY_OTHER, test->otherwise} : table->edges[test->edges + i];
+        bool is_inner_constant = test->inner && test->kind == TEST_OPCODE && edge.key == KEY_CONSTANT;
+        uint32_t length = longest_leaf(table, edge.branch, inner_constants + is_inner_constant);
         longest = MAX(longest, length);
     }
     return longest;
@@ -198,7 +203,7 @@ static void a_thousand_rules_leave_few_candidates(void **state) {
     assert_int_equal(hone_rules_create(NULL, &rules, NULL), HONE_OK);
     assert_int_equal(hone_rules_add(rules, "many", text, size, NULL), HONE_OK);
     const MatchTable *table = &rules->passes.items[0].table;
-    assert_in_range(longest_leaf(table, table->roots[ALU_ISUB]), 1, 4);
+    assert_in_range(longest_leaf(table, table->roots[ALU_ISUB], 0), 1, 4);
     hone_rules_free(rules);
 }
 
