@@ -46,9 +46,9 @@ class Programs:
         self.assertTrue(result.wasSuccessful(), "".join(text for _, text in result.errors + result.failures))
 
     def test_a_driver_with_its_rules_compiled_in(self):
-        source = self.folder / "pass.c"
-        source.write_bytes(call(HONE, "rules", "--ops", VENDOR / "vendor.ops", VENDOR / "vendor.rules",
-                                "--emit-c", "add_vendor"))
+        self.assert_driver_lowers(VENDOR / "emitted.c")  # by that release's --emit-c
+
+    def assert_driver_lowers(self, source):
         driver = self.build("driver", VENDOR / "driver.c", source)
         self.assertIn(b"= fsat_signed_mali ", call(driver, stdin=support.compile_text(CLAMP)))
 
@@ -57,6 +57,12 @@ class Programs:
 class CompiledAgain(Programs, support.FolderTest):
     def flags(self):
         return ["-I", ROOT / "include", "-I", BUILD / "include", BUILD / "libhone.a"]
+
+    def test_a_driver_with_its_rules_emitted_again(self):
+        source = self.folder / "pass.c"
+        source.write_bytes(call(HONE, "rules", "--ops", VENDOR / "vendor.ops", VENDOR / "vendor.rules",
+                                "--emit-c", "add_vendor"))
+        self.assert_driver_lowers(source)
 
 
 @unittest.skipIf(support.SANITIZED, "the library needs the sanitizers' own")
