@@ -119,7 +119,8 @@ class Trial:
         """What is wrong with the output that can be seen without running it, or None."""
         for rule, instruction in spirv_rules.broken(module, output):
             return Fault(rule, instruction)
-        if "es100" in self.routes and not any(spirv_rules.loops_without_a_step(spirv_rules.read(module))):
+        keeps_steps = "es100" in self.routes and "--disable=promote" not in self.flags
+        if keeps_steps and not any(spirv_rules.loops_without_a_step(spirv_rules.read(module))):
             for loop in spirv_rules.loops_without_a_step(spirv_rules.read(output)):
                 return Fault(spirv_rules.loops_without_a_step.__doc__, loop.text)
         for number in self.program.forbidden & spirv_rules.read(output).floats():

@@ -60,8 +60,14 @@ static Ref legalize_bit_field(Module *m, Inst *inst) {
     return hn_ir_emit(m, SpvOpCompositeConstruct, inst->type, lanes, components);
 }
 
-// The opcodes shift by a 32-bit count, so the reader widened any narrower one.
-static void use_narrow_count(const Module *m, Inst *shift) {
+// The opcodes shift by a 32-bit count, so the reader widened any narrower one. SPIRV-Cross takes a count that
+// is wider than the value apart into a vector.
+static void use_narrow_count(Module *m, Inst *shift) {
+    uint64_t lanes[MAX_COMPONENTS];
+    if (type_shape(m, shift->type).bits < 32 && hn_const_lanes(m, right_source(shift), lanes)) {
+        ir_set_arg(m, shift, RIGHT_SOURCE, hn_const_from_lanes(m, shift->type, lanes));
+        return;
+    }
     const Inst *count = ir_at(m, right_source(shift));
     unsigned bits = count->op == OP_ALU(ALU_U2U32) ? ir_shape(m, only_source(count)).bits : 0;
     if (bits > 1 && bits < 32)
