@@ -222,8 +222,10 @@ static bool make_visible(Hoister *h, Ref earlier, Ref later) {
     bool is_needed_anyway =
         is_in_both || (tree->current == arm_at(tree, arm)->parent && h->departures == first->departures);
     int registers = added_registers(h, earlier, 2);
-    if (registers > 0 && bank_of(h, earlier) == BANK_VARYING && !is_in_both &&
-        h->now - first->start > MAX_VARYING_DISTANCE)
+    // An index costs little to compute again, and a driver may fold it into the access.
+    bool is_worth_a_register = (is_needed_anyway || !shape_is_integer(ir_shape(h->m, earlier))) &&
+                               h->now - first->start <= MAX_VARYING_DISTANCE;
+    if (registers > 0 && bank_of(h, earlier) == BANK_VARYING && !is_in_both && !is_worth_a_register)
         return false;
     if (!take_from_allowance(h, arm, earlier, registers,
                              is_needed_anyway ? 0 : cost_of_speculating(h, earlier)))
