@@ -45,7 +45,8 @@ bool hn_only_moves(const OpInfo *op, const Meaning *meaning) {
         const Node *node = &meaning->nodes[i];
         if (node->primitive == PRIM_SOURCE || hands_on(*node))
             continue;
-        if (sources[node->primitive == PRIM_SELECT ? node->operands[0] : i] & moved)
+        // Of a select, only the condition, which is an earlier node, must not depend on them.
+        if (sources[node->primitive == PRIM_SELECT ? MIN(node->operands[0], i) : i] & moved)
             return false;
     }
     return true;
