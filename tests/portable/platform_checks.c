@@ -1,5 +1,5 @@
-// Checks the platform layer. It runs under Wine too, so it does without cmocka. With arguments it is the child
-// process that the checks start.
+// Checks the platform layer. It runs under Wine too, so it does without cmocka. With arguments it is the
+// child process that the checks start.
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +53,8 @@ static void check_children(char *self) {
     free(echo.output);
     free(input);
 
-    char *spin[] = {self, "spin", NULL}, *rest[] = {self, "rest", NULL}, *absent[] = {"./no such program", NULL};
+    char *spin[] = {self, "spin", NULL}, *rest[] = {self, "rest", NULL},
+         *absent[] = {"./no such program", NULL};
     check_ending((ChildRequest){.arguments = spin, .processor_limit = 0.2}, CHILD_OUT_OF_TIME);
     check_ending((ChildRequest){.arguments = spin, .wall_limit = 0.2}, CHILD_STALLED);
     check_ending((ChildRequest){.arguments = rest, .idle_limit = 0.2, .shares_output = true}, CHILD_STALLED);
@@ -74,10 +75,12 @@ static void check_files(void) {
     char *path = hn_format("%s/" NAME, folder), *roundabout = hn_format("%s/./" NAME, folder);
     CHECK(hn_file_info(path).kind == FILE_MISSING && errno == ENOENT);
     static const char bytes[] = "\r\n\x1A\n";
-    CHECK(hn_replace_file(path, "longer than what follows", 24) && hn_replace_file(path, bytes, sizeof bytes));
+    CHECK(hn_replace_file(path, "longer than what follows", 24) &&
+          hn_replace_file(path, bytes, sizeof bytes));
     char back[32];
     FILE *file = hn_open_file(path, "r");
-    CHECK(file && fread(back, 1, sizeof back, file) == sizeof bytes && memcmp(back, bytes, sizeof bytes) == 0);
+    CHECK(file && fread(back, 1, sizeof back, file) == sizeof bytes &&
+          memcmp(back, bytes, sizeof bytes) == 0);
     CHECK(hn_replace_file(path, "open", 4));
     if (file)
         fclose(file);
