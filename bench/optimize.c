@@ -75,8 +75,8 @@ int main(int argc, char **argv) {
         return EXIT_USAGE;
     }
     options.context = hone_context_create(NULL);
-for (; optind < argc; optind++)
+    for (; optind < argc; optind++)
         measure(argv[optind]);
-hone_context_free(options.context);
+    hone_context_free(options.context);
     return EXIT_SUCCESS;
 }

@@ -372,7 +372,8 @@ class Help(support.FolderTest):
                 self.assertLessEqual(len(lines), 24)
                 self.assertLessEqual(max(map(len, lines)), 80)
                 self.assertTrue(any(line.startswith("example: hone") for line in lines))
-        self.assertRegex(call(HONE, "--version"), rb"\Ahone \d+\.\d+\.\d+\nSPIR-V grammar 1\.\d+ revision \d+\n\Z")
+        self.assertRegex(call(HONE, "--version"),
+                         rb"\Ahone \d+\.\d+\.\d+\nSPIR-V grammar 1\.\d+ revision \d+\n\Z")
 
     def test_the_manual_and_the_man_page_have_every_flag(self):
         for page in ("docs/cli.md", "packaging/hone.1"):

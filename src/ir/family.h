@@ -37,7 +37,8 @@ extern const uint8_t hn_opcode_pages[(UINT16_MAX + 1) / OPCODES_PER_PAGE];
 extern const uint8_t hn_families[OPCODE_PAGES][OPCODES_PER_PAGE];
 
 static inline Family op_family(unsigned op) {
-    return (Family)(hn_families[hn_opcode_pages[op / OPCODES_PER_PAGE]][op % OPCODES_PER_PAGE] + op_is_alu(op) * FAMILY_ALU);
+    return (Family)(hn_families[hn_opcode_pages[op / OPCODES_PER_PAGE]][op % OPCODES_PER_PAGE] +
+                    op_is_alu(op) * FAMILY_ALU);
 }
 
 static inline bool op_is_among(unsigned op, uint32_t families) {

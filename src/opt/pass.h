@@ -54,12 +54,12 @@ typedef struct Original Original;
 typedef struct Optimizer {
     Module *m;
     const hone_options *options;
-    unsigned disabled;        // Options
-    CallGraph *calls;         // NULL if there is only one function
-    Original *original; // if not NULL, the code is still there, for `specialize` to copy
-    bool asks_user;           // through on_change, before each pass that could be left out
-    bool has_long_vectors;    // set for legalising
-    size_t growth;            // how many instructions inlining and unrolling may still add
+    unsigned disabled;     // Options
+    CallGraph *calls;      // NULL if there is only one function
+    Original *original;    // if not NULL, the code is still there, for `specialize` to copy
+    bool asks_user;        // through on_change, before each pass that could be left out
+    bool has_long_vectors; // set for legalising
+    size_t growth;         // how many instructions inlining and unrolling may still add
 } Optimizer;
 
 static inline bool is_enabled(const Optimizer *o, Option option) {

@@ -38,7 +38,8 @@ static uint32_t id_for_declaration(Renumbering *r, uint32_t hash) {
 
 static uint32_t id_for_code(Renumbering *r, uint32_t first_word) {
     uint32_t run = hash_finish(hash_step(0, first_word)) % CODE_RUNS;
-    return r->code_counts[run] < RUN_LENGTH ? (1 + run) * RUN_LENGTH + r->code_counts[run]++ : r->next_spare++;
+    return r->code_counts[run] < RUN_LENGTH ? (1 + run) * RUN_LENGTH + r->code_counts[run]++
+                                            : r->next_spare++;
 }
 
 static void choose_ids(Renumbering *r, const Words *section, const Words *shifted, bool is_code) {

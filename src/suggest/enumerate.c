@@ -247,7 +247,8 @@ static void find_target(Search *s) {
 }
 
 static Candidate *number_like(Search *s, Part type, int value) {
-    return literal_like(s, type, type.is_float ? hn_float_from_double(value, type.bits, false) : (uint64_t)value);
+    return literal_like(s, type,
+                        type.is_float ? hn_float_from_double(value, type.bits, false) : (uint64_t)value);
 }
 
 // What the expression gives for 0, 1 and -1 is the addend, the factor or the mask of a simpler one.
@@ -272,9 +273,9 @@ static void add_leaves(Search *s) {
         try_opcode(s, folded_opcodes[i], 0);
     s->is_folding = false;
     for (int value = -1; value <= 1; value++) {
-    for (const Part *part = parts; part < end; part++)
-        keep_if_new(s, number_like(s, *part, value));
-    keep_if_new(s, result_for(s, value));
+        for (const Part *part = parts; part < end; part++)
+            keep_if_new(s, number_like(s, *part, value));
+        keep_if_new(s, result_for(s, value));
     }
     end_round(s, 0);
 }

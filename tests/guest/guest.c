@@ -177,7 +177,7 @@ static void threads_share_a_module(void **state) {
         assert_int_equal(hone_module_read(sample->spirv, sample->size, NULL, &module, NULL), HONE_OK);
         Sample alone;
         alone.status = freeze(module, &alone.expected);
-Job jobs[THREADS];
+        Job jobs[THREADS];
         for (Job *job = jobs; job < jobs + THREADS; job++) {
             *job = (Job){.sample = sample, .frozen = &alone, .shared = module};
             assert_int_equal(pthread_create(&job->thread, NULL, specialize_and_optimize, job), 0);
@@ -185,7 +185,7 @@ Job jobs[THREADS];
         for (Job *job = jobs; job < jobs + THREADS; job++)
             pthread_join(job->thread, NULL);
         hone_module_free(module);
-hone_buffer_free(&alone.expected);
+        hone_buffer_free(&alone.expected);
         for (const Job *job = jobs; job < jobs + THREADS; job++)
             assert_true(job->passed);
     }
@@ -272,7 +272,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocation_failure_is_an_error_and_leaks_nothing),
         cmocka_unit_test(context_saves_allocations_and_changes_nothing),
-cmocka_unit_test(threads_share_a_module),
+        cmocka_unit_test(threads_share_a_module),
         cmocka_unit_test(small_stack_is_enough),
         cmocka_unit_test(float_state_is_neither_used_nor_changed),
         cmocka_unit_test(input_may_be_unaligned),

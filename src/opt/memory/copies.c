@@ -44,7 +44,8 @@ static bool can_serve(const Copier *c, const Inst *load) {
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer: // an array of buffers has its own rules for indexing
         return is_in_variable && (address_of(m, pointer).count || ir_op(m, load->type) == SpvOpTypeStruct);
-    case SpvStorageClassUniformConstant: return is_in_variable && ir_has(m, ir_pointee(m, address_of(m, pointer).root), FLAG_HOLDER);
+    case SpvStorageClassUniformConstant:
+        return is_in_variable && ir_has(m, ir_pointee(m, address_of(m, pointer).root), FLAG_HOLDER);
     case SpvStorageClassInput:
     case SpvStorageClassPrivate:
     case SpvStorageClassWorkgroup: return is_in_variable;

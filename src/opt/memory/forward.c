@@ -102,7 +102,8 @@ static Ref stored_part(Module *m, const Write *write, Ref load) {
     if (end - first > MAX_FORWARDED_DEPTH || !type_is_plain(m, ir_type(m, value)))
         return NO_REF;
     if (!hn_chain_is_fixed(m, chain, first, end))
-        return is_local_variable(m, chain_base(chain)) ? hn_look_up_in_sources(m, value, chain, first) : NO_REF;
+        return is_local_variable(m, chain_base(chain)) ? hn_look_up_in_sources(m, value, chain, first)
+                                                       : NO_REF;
     uint32_t path[MAX_FORWARDED_DEPTH];
     for (unsigned level = first; level < end; level++)
         path[level - first] = (uint32_t)const_bits(m, chain_index(chain, level));

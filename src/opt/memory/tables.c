@@ -1,6 +1,6 @@
 // A local table that was filled from the elements of read-only arrays, in order, is those arrays in another
-// arrangement. HLSL's front ends build one for each patch or primitive. A load from it can go to the arrays, and
-// then the table is usually dead.
+// arrangement. HLSL's front ends build one for each patch or primitive. A load from it can go to the arrays,
+// and then the table is usually dead.
 //
 //     %a = CompositeConstruct (Load %place[0]), (Load %normal[0])
 //     %b = CompositeConstruct (Load %place[1]), (Load %normal[1])
@@ -75,7 +75,8 @@ static bool take_member(const Module *m, const Column *whole, uint64_t member, C
     column->count = whole->count;
     for (unsigned row = 0; row < whole->count; row++) {
         const Inst *cell = ir_at(m, whole->cells[row]);
-        if (cell->op != SpvOpCompositeConstruct || !type_is_aggregate(m, cell->type) || member >= cell->arg_count)
+        if (cell->op != SpvOpCompositeConstruct || !type_is_aggregate(m, cell->type) ||
+            member >= cell->arg_count)
             return false;
         column->cells[row] = cell->args[member];
     }
@@ -117,8 +118,9 @@ static Ref look_up(Module *m, const Column *column, Ref index) {
 
 Ref hn_look_up_in_sources(Module *m, Ref table, const Inst *chain, unsigned level) {
     const Inst *rows = ir_at(m, table);
-    if (rows->op != SpvOpCompositeConstruct || ir_op(m, rows->type) != SpvOpTypeArray || rows->arg_count < 2 ||
-        rows->arg_count > MAX_ROWS || is_scalar_constant(m, chain_index(chain, level)) ||
+    if (rows->op != SpvOpCompositeConstruct || ir_op(m, rows->type) != SpvOpTypeArray ||
+        rows->arg_count < 2 || rows->arg_count > MAX_ROWS ||
+        is_scalar_constant(m, chain_index(chain, level)) ||
         !hn_chain_is_fixed(m, chain, level + 1, chain_depth(chain)))
         return NO_REF;
     Column column = {.count = rows->arg_count};

@@ -1,5 +1,6 @@
 // Copies a module in order to specialise it, at a cost that follows what survives. The declarations come
-// first, and are given their values. Only then is the code copied, by opt/flow/copier.h, which leaves out what they rule out.
+// first, and are given their values. Only then is the code copied, by opt/flow/copier.h, which leaves out
+// what they rule out.
 #ifndef HONE_OPT_PIPELINE_SURVIVORS_H
 #define HONE_OPT_PIPELINE_SURVIVORS_H
 
