@@ -121,14 +121,16 @@ static bool has_finished_any(const Runner *before, const Runner *after) {
 
 // Runs get longer only when they keep being cut short in code that no finished run has reached.
 static void review_step_limit(Check *c, Trials *t, const Runner *before) {
-    enum { TIMES = 2, GROWTH = 4 };
+    enum { TIMES = 2, TIMES_WITH_SPECS = 8, GROWTH = 4 };
+    // Until some run has ended, constants that do not suit each other are the likelier cause.
+    unsigned times = t->search.specs.count && !t->compared ? TIMES_WITH_SPECS : TIMES;
     bool is_promising = false;
     for (uint32_t i = 0; i < before->program.blocks.count; i++) {
         uint32_t block = before->program.blocks.items[i];
         is_promising |= before->features.items[block] && t->search.goals.items[block].reach < REACH_CHECKED;
     }
     uint64_t last_limit = (uint64_t)LAST_STEP_LIMIT * c->options->effort;
-    if (before->steps <= t->step_limit || !is_promising || ++t->cut_short % TIMES)
+    if (before->steps <= t->step_limit || !is_promising || ++t->cut_short % times)
         return;
     t->is_hopeless = t->step_limit >= last_limit && !t->compared;
     t->step_limit = MIN(t->step_limit * GROWTH, last_limit);
@@ -207,7 +209,7 @@ static bool is_enough(const Check *c, const Trials *t) {
     uint64_t budget = MAX(STEP_BUDGET, BUDGET_PER_STEP * size);
     if (t->step_limit > FIRST_STEP_LIMIT || !t->compared)
         budget = MAX(budget, LONGEST_RUNS * t->step_limit);
-    if (t->is_hopeless || t->steps > MIN(budget, LARGEST_BUDGET) * effort)
+    if (t->is_hopeless || t->steps > MIN(budget, (uint64_t)LARGEST_BUDGET * (t->compared ? 1 : 2)) * effort)
         return true;
     bool is_covered = t->compared;
     for (uint32_t i = 1; i < t->search.goals.count; i++)
