@@ -336,7 +336,7 @@ static unsigned opcode_named(hone_builder *b, const char *name) {
 static void sort_operands(hone_builder *b, Draft *draft, const Ref *operands, size_t count) {
     const Module *m = b->m;
     uint32_t words[MAX_DRAFT_WORDS] = {0};
-    bool is_id[MAX_DRAFT_WORDS] = {0}, is_word[MAX_DRAFT_WORDS];
+    bool is_id[MAX_DRAFT_WORDS] = {0}, is_word[MAX_DRAFT_WORDS] = {0};
     for (size_t i = 0; i < count; i++) {
         is_word[i] = is_instruction(m, operands[i]) && ir_op(m, operands[i]) == SpvOpConstant &&
                      shape_is_integer(ir_shape(m, operands[i])) && const_bits(m, operands[i]) <= UINT32_MAX;
