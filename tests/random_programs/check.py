@@ -10,6 +10,7 @@ import re
 import subprocess
 from dataclasses import dataclass
 
+import lavapipe
 import routes
 import spirv_rules
 import support
@@ -169,6 +170,9 @@ class Trial:
         expected = self.run("direct", module) if set(by) & {*routes.RUNNING, "debugger"} else []
         for route in by:
             fault = self.go_by(route, output, expected)
+            if fault and route == "wgpu":  # once it has lost its device it refuses everything
+                lavapipe.WGPU.stop()
+                fault = self.go_by(route, output, expected)
             if not fault:
                 self.passed.append(route)
             elif route != "direct" and (excuse := self.excuse(fault, module, output, expected)):
