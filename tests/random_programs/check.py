@@ -137,14 +137,16 @@ class Trial:
     def mishandles_constants(self, fault, output):
         """Once a specialisation constant is no longer in a variable, a translator tries to evaluate its uses.
 
-        wgpu then refuses integers that wrap, and glslang makes an invalid module of valid GLSL.
+        wgpu then refuses integers that wrap. glslang makes an invalid module of valid GLSL, or operations on
+        constant vectors, which lavapipe gets wrong.
         """
         if fault.route == "cross":
             try:
                 again = routes.through_glsl(output, self.job)
             except FAILURES:
                 return False
-            return support.attempt("spirv-val", "--target-env", self.job.target, "-", stdin=again).returncode
+            return re.search(r"OpSpecConstantOp %v\d", support.disassemble(again)) or \
+                support.attempt("spirv-val", "--target-env", self.job.target, "-", stdin=again).returncode
         return "Pipeline constant error" in fault.detail
 
     def optimize(self, module):
