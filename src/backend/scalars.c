@@ -59,7 +59,8 @@ static uint32_t enter_toward(Splitter *s, Ref *type, uint32_t *leaf) {
         for (uint32_t count; *leaf >= (count = leaf_count(s, hn_type_member(s->m, *type, member))); member++)
             *leaf -= count;
     } else {
-        uint32_t count = MAX(leaf_count(s, type_element(s->m, *type)), 1);
+        uint32_t count = leaf_count(s, type_element(s->m, *type));
+        count = MAX(count, 1);
         member = *leaf / count;
         *leaf %= count;
     }

@@ -16,12 +16,12 @@
 typedef struct Case {
     const char *rule, *program;
     bool fires;
+    bool inner_is_shared;
+    uint8_t missing_widths;
     unsigned root_lacks, root_has;   // flags
     unsigned inner_lacks, inner_has; // those of the root's first operand
     unsigned result_lacks, result_has;
     FloatControls floats;
-    uint8_t missing_widths;
-    bool inner_is_shared;
     Purpose purpose;
 } Case;
 

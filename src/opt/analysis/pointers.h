@@ -92,7 +92,7 @@ typedef struct Address {
 static inline Address address_of(const Module *m, Ref pointer) {
     const Inst *inst = ir_at(m, pointer);
     return op_is_chain(inst->op) ? (Address){chain_base(inst), inst->args + CHAIN_INDICES, chain_depth(inst)}
-                                 : (Address){pointer, NULL, 0};
+                                 : (Address){pointer, inst->args, 0};
 }
 
 // How the memory of a first pointer lies to that of a second.

@@ -128,9 +128,9 @@ static void store_parts(Resolver *r, Ref phi, Ref value) {
     Module *m = r->m;
     for (unsigned i = 0; i < carried_count(r, phi) && ir_op(m, value) != SpvOpUndef; i++) {
         Ref temporary = temporary_for(r, phi, i);
-        Ref part = type_is_handle(m, ir_type(m, phi))
-                       ? hn_ir_coerce(m, address_of_handle(m, value).indices[i], ir_pointee(m, temporary))
-                       : hn_ir_extract(m, value, i);
+        Address address = type_is_handle(m, ir_type(m, phi)) ? address_of_handle(m, value) : (Address){0};
+        Ref part = i < address.count ? hn_ir_coerce(m, address.indices[i], ir_pointee(m, temporary))
+                                     : hn_ir_extract(m, value, i);
         hn_ir_store(m, temporary, part);
     }
 }
