@@ -30,8 +30,11 @@ foreach(driver ${drivers})
   add_test(NAME ${name} COMMAND ${HONE_PYTHON} -B -m unittest ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT HONE=$<TARGET_FILE:hone> HONE_BUILD=${PROJECT_BINARY_DIR}
-               HONE_SANITIZE=${HONE_SANITIZE} HONE_SPIRV_TOOLS=${HONE_SPIRV_TOOLS} HONE_SPIRV_HEADERS=${HONE_SPIRV_HEADERS})
+               HONE_SANITIZE=${HONE_SANITIZE} HONE_SPIRV_TOOLS=${HONE_SPIRV_TOOLS}
+               HONE_SPIRV_HEADERS=${HONE_SPIRV_HEADERS})
 endforeach()
+# The longest start first, so that no core waits at the end.
+set_tests_properties(test_rules_proved test_package test_guest test_shaders PROPERTIES COST 100)
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
 foreach(source ${examples})

@@ -123,7 +123,10 @@ class FromSource(PackageTest):
         # The parent chose no build type, and has neither cJSON nor SPIRV-Headers to offer.
         [command] = re.findall(r".* -c \S*/pipeline\.c", text_of("ninja", "-C", folder, "-t", "commands"))
         self.assertLess({"-O3", "-DNDEBUG"}, set(command.split()))
-        self.assertNotRegex(text_of("ninja", "-C", folder, "-t", "deps"), "cJSON|unified1|src/cli")
+        includes = [entry for entry in text_of("ninja", "-C", folder, "-t", "deps").split("\n\n")
+                    if entry.startswith("_deps/hone-build/")]
+        self.assertGreater(len(includes), 100)
+        self.assertNotRegex("".join(includes), "cJSON|unified1|src/cli")
 
     def cross_build(self, system, compiler):
         """Installs the libraries, and returns the flags that link the consumer with the static one."""
