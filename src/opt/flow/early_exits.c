@@ -105,7 +105,6 @@ static Ref nest_exits(Walk *walk, Ref early, Ref late) {
 }
 
 static bool nest_early_exits(Walk *walk, Ref end) {
-
     Ref exits[MAX_EXITS_TO_NEST]; // last first
     unsigned count = 0;
     FOR_EACH_EXIT(&walk->exits, exit, end) {
@@ -134,5 +133,7 @@ bool hn_merge_early_exits(Walk *walk, Ref block) {
     // A continue target costs less than the ifs would.
     if (ir_has(m, block, FLAG_CONTINUE) && ir_op(m, label_head(m, VECTOR_LAST(walk->arms).arm)) == OP_LOOP)
         return false;
-    return nest_early_exits(walk, head_end(m, block));
+    bool has_nested = nest_early_exits(walk, head_end(m, block));
+    walk->has_moved_code |= has_nested;
+    return has_nested;
 }

@@ -125,6 +125,19 @@ static bool join_conditions(Module *m, Ref outer) {
     return true;
 }
 
+// `if (c) break; break;` is `break;`.
+static bool drop_needless_guard(Module *m, Ref head) {
+    Ref early = hn_guard_exit(m, head);
+    Ref late = skip_debug(m, ir_next(m, head_end(m, head)));
+    if (!early || !is_exit_to(m, late, exit_target(m, early)))
+        return false;
+    for (unsigned i = 0; i < ir_at(m, late)->arg_count; i++)
+        if (ir_arg(m, early, i) != ir_resolve(m, ir_arg(m, late, i)))
+            return false;
+    ir_unlink(m, head, head_end(m, head));
+    return true;
+}
+
 static Outcome flatten(Optimizer *o, Ref function) {
     Module *m = o->m;
     bool changed = false;
@@ -135,7 +148,7 @@ static Outcome flatten(Optimizer *o, Ref function) {
         Ref head = inst->op == OP_END ? label_head(m, ref) : NO_REF;
         ref = head ? after_phis(m, ref) : inst->next;
         if (may_flatten(m, head))
-            changed |= to_selects(m, head) || join_conditions(m, head);
+            changed |= to_selects(m, head) || join_conditions(m, head) || drop_needless_guard(m, head);
     }
     return unsettled_if(changed);
 }
