@@ -33,13 +33,11 @@ void generate_builder_functions(Generator *g) {
         text_puts(out, "\n");
         put_prototype(out, name->name, op);
         if (is_short)
-            text_puts(out, " {\n    return hn_build_short_alu(b, ");
+            hn_text_printf(out, " {\n    return hn_build_alu%u(b, ", op->source_count);
         else
             hn_text_printf(out, " {\n    return hone_alu(b, OP_ALU(%u), REFS(", (unsigned)name->op);
         for (unsigned i = 0; i < op->source_count; i++)
             hn_text_printf(out, "%ssrc%u", i ? ", " : "", i);
-        for (unsigned i = op->source_count; i < IN_REGISTERS; i++)
-            text_puts(out, ", NO_REF");
         if (is_short)
             hn_text_printf(out, ", %u);\n}\n", (unsigned)name->op);
         else

@@ -19,7 +19,6 @@ enum { SHORT_SOURCES = 4, PRECEDENTS = 128 };
 // source types needs no checking or inference.
 typedef struct Precedent {
     uint16_t op, flags;
-    uint32_t source_count;
     Ref type, source_types[SHORT_SOURCES];
 } Precedent;
 
@@ -295,8 +294,11 @@ void hn_builder_allow_derivative(hone_builder *b, unsigned alu_index);
 
 // precedents.c
 
-// For the functions that are generated from ops/. It may move instructions in memory.
-hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index);
+// For the functions that are generated from ops/. They may move instructions in memory.
+hone_value hn_build_alu1(hone_builder *b, Ref x, unsigned alu_index);
+hone_value hn_build_alu2(hone_builder *b, Ref x, Ref y, unsigned alu_index);
+hone_value hn_build_alu3(hone_builder *b, Ref x, Ref y, Ref z, unsigned alu_index);
+hone_value hn_build_alu4(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index);
 void hn_builder_trim_slab(hone_builder *b);
 
 // flow.c

@@ -7,7 +7,7 @@
 // points into it.
 #include "api/builder/builder.h"
 
-enum { LEFT_IN_CHUNK = 8 << 10, FIRST_SLAB = 16 << 10 };
+enum { LEFT_IN_CHUNK = 8 << 10, FIRST_SLAB = 16 << 10, LARGEST_TRIMMED = 128 << 10 };
 
 static void resize_slab(Module *m, Slab *slab, size_t size) {
     uintptr_t old = (uintptr_t)slab->memory;
@@ -21,8 +21,10 @@ static void resize_slab(Module *m, Slab *slab, size_t size) {
     }
 }
 
+// A large slab is at most a fifth empty, and stays so. The C library goes by the blocks that it gets back to
+// decide which it keeps, so cutting one would cost the next module a fault for every page.
 void hn_builder_trim_slab(hone_builder *b) {
-    if (b->slab.used)
+    if (b->slab.used && b->slab.size <= LARGEST_TRIMMED)
         resize_slab(b->m, &b->slab, b->slab.used);
 }
 
@@ -51,29 +53,29 @@ static void set_precedent(const Module *m, Precedent *precedent, Ref ref, unsign
     const Inst *inst = ir_at(m, ref);
     if (inst->op != op || memcmp(inst->args, sources, inst->arg_count * sizeof *sources) != 0)
         return;
-    *precedent = (Precedent){
-        .op = inst->op, .flags = (uint16_t)inst->flags, .source_count = inst->arg_count, .type = inst->type};
+    *precedent = (Precedent){.op = inst->op, .flags = (uint16_t)inst->flags, .type = inst->type};
     for (unsigned i = 0; i < inst->arg_count; i++)
         precedent->source_types[i] = ir_type(m, sources[i]);
 }
 
-static hone_value build_afresh(hone_builder *b, Ref x, Ref y, Ref z, Ref w, volatile unsigned index) {
+static NOINLINE hone_value build_afresh(hone_builder *b, Ref x, Ref y, Ref z, Ref w,
+                                        volatile unsigned index) {
     BUILD_CALL(b, 0);
     const Ref sources[] = {x, y, z, w};
     b->call = hn_builtin_ops.ops[index].name;
     Ref ref = hn_builder_alu(b, index, sources);
     set_precedent(b->m, precedent_for(b, index, x), ref, OP_ALU(index), sources);
     if (!has_room(b))
-        resize_slab(b->m, &b->slab, MAX(b->slab.size * 3 / 2, FIRST_SLAB));
+        resize_slab(b->m, &b->slab, MAX(b->slab.size * 5 / 4, FIRST_SLAB));
     return ref;
 }
 
-hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index) {
+static ALWAYS_INLINE hone_value build(hone_builder *b, unsigned count, Ref x, Ref y, Ref z, Ref w,
+                                      unsigned alu_index) {
     if (!b || b->failure.status != HONE_OK)
         return 0;
     const Precedent *precedent = precedent_for(b, alu_index, x);
     const Ref *types = precedent->source_types;
-    unsigned count = precedent->source_count;
     Module *m = b->m;
     bool follows = precedent->op == OP_ALU(alu_index) && is_value_of_type(m, x, types[0]) &&
                    (count < 2 || is_value_of_type(m, y, types[1])) &&
@@ -100,4 +102,20 @@ hone_value hn_build_short_alu(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsig
     }
     m->insts[m->inst_count] = inst;
     return next->prev = ir_at(m, inst->prev)->next = m->inst_count++;
+}
+
+hone_value hn_build_alu1(hone_builder *b, Ref x, unsigned alu_index) {
+    return build(b, 1, x, NO_REF, NO_REF, NO_REF, alu_index);
+}
+
+hone_value hn_build_alu2(hone_builder *b, Ref x, Ref y, unsigned alu_index) {
+    return build(b, 2, x, y, NO_REF, NO_REF, alu_index);
+}
+
+hone_value hn_build_alu3(hone_builder *b, Ref x, Ref y, Ref z, unsigned alu_index) {
+    return build(b, 3, x, y, z, NO_REF, alu_index);
+}
+
+hone_value hn_build_alu4(hone_builder *b, Ref x, Ref y, Ref z, Ref w, unsigned alu_index) {
+    return build(b, 4, x, y, z, w, alu_index);
 }
