@@ -39,21 +39,23 @@ static void transpose_grid(Grid *grid) {
     *grid = result;
 }
 
-static uint64_t fold_pair(const Module *m, unsigned alu_index, unsigned bits, uint64_t a, uint64_t b) {
+// `c` is only for an opcode with three sources.
+static uint64_t fold_scalars(const Module *m, unsigned alu_index, unsigned bits, uint64_t a, uint64_t b,
+                             uint64_t c) {
     uint64_t result;
-    hn_fold(ir_op_info(m, OP_ALU(alu_index)), bits, 1, 0, (const uint64_t *[]){&a, &b}, &result);
+    hn_fold(ir_op_info(m, OP_ALU(alu_index)), bits, 1, 0, (const uint64_t *[]){&a, &b, &c}, &result);
     return result;
 }
 
+// Fused and from the last term, as Mesa's drivers do it. Colour grading, for one, magnifies the last bit.
 static Grid multiply_grids(const Module *m, unsigned bits, const Grid *left, const Grid *right) {
     Grid result = {.columns = right->columns, .rows = left->rows};
     for (unsigned column = 0; column < result.columns; column++) {
         for (unsigned row = 0; row < result.rows; row++) {
             uint64_t *sum = &result.at[column][row];
-            for (unsigned i = 0; i < left->columns; i++) {
-                uint64_t term = fold_pair(m, ALU_FMUL, bits, left->at[i][row], right->at[column][i]);
-                *sum = i ? fold_pair(m, ALU_FADD, bits, *sum, term) : term;
-            }
+            for (unsigned i = left->columns; i--;)
+                *sum = fold_scalars(m, i + 1 < left->columns ? ALU_FFMA : ALU_FMUL, bits, left->at[i][row],
+                                    right->at[column][i], *sum);
         }
     }
     return result;
@@ -88,7 +90,8 @@ static Ref fold_product(Module *m, const Inst *inst, unsigned bits, Grid *left, 
     if (inst->op == SpvOpMatrixTimesScalar) {
         for (unsigned column = 0; column < left->columns; column++)
             for (unsigned row = 0; row < left->rows; row++)
-                left->at[column][row] = fold_pair(m, ALU_FMUL, bits, left->at[column][row], right->at[0][0]);
+                left->at[column][row] =
+                    fold_scalars(m, ALU_FMUL, bits, left->at[column][row], right->at[0][0], 0);
         return constant_of_grid(m, left, inst->type);
     }
     if (inst->op == SpvOpVectorTimesMatrix || inst->op == SpvOpOuterProduct)
