@@ -4,6 +4,7 @@ The driver's compiler is most of the cost, so a seed gets one set of flags, and 
 other than the direct one only when the output has failed by it. If the input fails too, the fault is the
 translator's.
 """
+import itertools
 import os
 import random
 import re
@@ -44,6 +45,19 @@ def with_rounding_modes(module, target):
     names = re.findall(r"(%\w+) = OpFConvert %\w*half", text)
     modes = "".join(f"OpDecorate {name} FPRoundingMode RTZ\n" for name in names)
     return support.compile_text(text.replace("OpDecorate", modes + "OpDecorate", 1), "spvasm", target=target)
+
+
+def falls_from_a_default(module):
+    """Whether the default of some switch branches to the case after it."""
+    instructions = spirv_rules.read(module).instructions
+    for switch in (i for i in instructions if i.op == "OpSwitch"):
+        _, default, *pairs = switch.operands
+        cases = set(pairs[1::2]) - {default}
+        rest = itertools.dropwhile(lambda i: i.id != default, instructions)
+        for instruction in itertools.takewhile(lambda i: i.id not in cases, rest):
+            if instruction.op.startswith("OpBranch") and cases & set(instruction.operands):
+                return True
+    return False
 
 
 class Unusable(Exception):
@@ -132,6 +146,8 @@ class Trial:
         """Why a fault by some route is the translator's own, or None."""
         if self.program.spec and self.mishandles_constants(fault, output):
             return Fault(f"{fault.route} mishandles an expression of specialisation constants", fault.detail)
+        if fault.kind == "the results differ by wgpu" and falls_from_a_default(output):
+            return Fault("wgpu does not fall through from a default", fault.detail)
         return self.go_by(fault.route, module, expected)
 
     def mishandles_constants(self, fault, output):

@@ -28,6 +28,10 @@ void hn_add_latch(Loop *loop, Ref head); // latches.c
 void hn_copy_swapped_phis(Loop *loop, Ref head);
 void hn_initialize_false_tables(Module *m, Ref function); // tables.c
 void hn_legalize_debug(Module *m, Ref function);          // debug_notes.c
-void hn_copy_escaping_phis(Module *m, Ref function);      // precisions.c
+void hn_copy_escaping_values(Module *m, Ref function);    // escapes.c
+
+static inline bool constructs_aggregate(const Module *m, const Inst *inst) {
+    return inst->op == SpvOpCompositeConstruct && type_is_aggregate(m, inst->type);
+}
 
 #endif

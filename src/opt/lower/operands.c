@@ -144,6 +144,7 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
     loop_take_notes(&loop, m);
     bool has_replaced = false;
     bool stores_table = false;
+    bool has_aggregates = false;
     Ref fallen_into = NO_REF; // the END of the outermost switch in which a case has fallen through
     unsigned seen_flags = 0;
     for (Ref ref = first_arm(m, function); ref; ref = ir_next(m, ref)) {
@@ -163,6 +164,7 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
                 VECTOR_PUSH(&m->scratch, suspects, ref);
             }
         } else if (inst->op == SpvOpCompositeConstruct) {
+            has_aggregates |= constructs_aggregate(m, inst);
             VECTOR_PUSH(&m->scratch, suspects, ref);
         } else if (inst->op == OP_EXIT || inst->op == OP_ARM) {
             pin_operands(m, inst);
@@ -191,8 +193,8 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
     }
     if (stores_table)
         hn_initialize_false_tables(m, function);
-    if (seen_flags & FLAG_RELAXED)
-        hn_copy_escaping_phis(m, function);
+    if (seen_flags & FLAG_RELAXED || has_aggregates)
+        hn_copy_escaping_values(m, function);
     if (m->has_debug_info)
         hn_legalize_debug(m, function);
     return CHANGED;

@@ -1,3 +1,9 @@
+// Copies for the values that are made in a loop or switch and used after it, where SPIRV-Cross needs them.
+//
+// It declares such a value before the loop and assigns it later. For a struct or array that is constructed,
+// its HLSL then assigns a list in braces, which is no expression. So it is a copy that leaves. The
+// same goes for what a loop's header makes, even if it is used only in the body.
+//
 // In GLSL an operation has the precision of its operands, so SPIRV-Cross copies an operand whose precision is
 // not the operation's. It declares the copy of a phi beside the phi, where code after the loop cannot see it.
 // A phi that leaves its construct is therefore copied here, outside it, for such users.
@@ -40,18 +46,36 @@ static Ref copy_of(Escapes *e, Ref phi, Ref inner) {
     return map_get(&e->copies, phi);
 }
 
+// The instruction becomes the copy, so that its users stay as they are.
+static void construct_apart(Module *m, Ref construct) {
+    const Inst *inst = ir_at(m, construct);
+    ir_set_cursor(m, construct);
+    Ref inner = hn_ir_emit(m, inst->op, inst->type, inst->args, inst->arg_count);
+    ir_at(m, inner)->uses = 1;
+    Inst *copy = hn_ir_resize(m, construct, 1, 0);
+    copy->op = SpvOpCopyObject;
+    copy->args[ONLY_SOURCE] = inner;
+}
+
 static bool has_a_precision(unsigned op) {
     return op_is_alu(op) || op == SpvOpExtInst || (op >= SpvOpMatrixTimesScalar && op <= SpvOpOuterProduct);
 }
 
-void hn_copy_escaping_phis(Module *m, Ref function) {
+void hn_copy_escaping_values(Module *m, Ref function) {
     Escapes e = {.m = m};
     map_take(m, &e.written_as);
     map_take(m, &e.copies);
+    bool is_in_header = false;
     FOR_EACH_INST (m, ref, function) {
         Inst *inst = ir_at(m, ref);
+        if ((op_is_head(inst->op) && inst->op != OP_BLOCK) || inst->op == OP_END)
+            is_in_header = inst->op == OP_LOOP;
+        if (is_in_header && constructs_aggregate(m, inst))
+            construct_apart(m, ref);
         if (inst->op == OP_EXIT)
             note_exit(&e, ref);
+        if (inst->op == OP_PHI && constructs_aggregate(m, ir_at(m, map_get(&e.written_as, ref))))
+            construct_apart(m, map_get(&e.written_as, ref));
         for (unsigned i = 0; has_a_precision(inst->op) && i < inst->arg_count; i++) {
             Ref inner = map_through(&e.written_as, inst->args[i]);
             if (inner != inst->args[i] && ir_op(m, inner) == OP_PHI && ir_shape(m, inner).bits != 1 &&
