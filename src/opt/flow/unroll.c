@@ -137,12 +137,30 @@ static size_t repeat_limit(const Optimizer *o, const Candidate *c) {
     return MIN(affordable, (c->fixed_size + (is_asked ? MODEST_GROWTH : 0)) / MAX(c->kept_size, 1));
 }
 
+// The block that a `continue` leaves starts with the loop's test, which has to be in the loop's own arm.
+static void start_block_after_test(Module *m, Ref loop) {
+    Ref block = NO_REF;
+    for (Ref ref = after_phis(m, first_arm(m, loop)); ref != head_end(m, loop); ref = ir_next(m, ref)) {
+        if (!block && ir_op(m, ref) == OP_BLOCK) {
+            block = ref;
+            ref = first_arm(m, block);
+        } else if (op_is_control(ir_op(m, ref))) {
+            Ref exit = hn_guard_exit(m, ref);
+            if (!block || !exit || exit_head(m, exit) == block)
+                return;
+            ir_move_before(m, ir_next(m, head_end(m, ref)), block, first_arm(m, block));
+            ref = first_arm(m, block);
+        }
+    }
+}
+
 static bool try_to_unroll(Optimizer *o, Candidate c, Ref head) {
     Loop *loop = c.loop;
     bool is_barred =
         head_control(o->m, head) & SpvLoopControlDontUnrollMask && !ir_has(o->m, head, FLAG_MUST_EXPAND);
     if (is_barred || !loop_repeats(o->m, head))
         return false;
+    start_block_after_test(o->m, head);
     hn_look_at_loop(loop, head);
     c.test = hn_find_loop_test(loop);
     if (!c.test)

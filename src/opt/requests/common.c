@@ -168,23 +168,6 @@ static void push_causes_of_phi(Module *m, Words *pending, Ref head) {
         VECTOR_PUSH(&m->scratch, *pending, ir_op(m, head) == OP_LOOP ? arm : arm_terminator(m, arm));
 }
 
-// The block that a `continue` leaves starts with the loop's test, where `unroll` does not look for it.
-static void start_block_after_test(Module *m, Ref loop) {
-    Ref block = NO_REF;
-    for (Ref ref = after_phis(m, first_arm(m, loop)); ref != head_end(m, loop); ref = ir_next(m, ref)) {
-        if (!block && ir_op(m, ref) == OP_BLOCK) {
-            block = ref;
-            ref = first_arm(m, block);
-        } else if (op_is_control(ir_op(m, ref))) {
-            Ref exit = hn_guard_exit(m, ref);
-            if (!block || !exit || exit_head(m, exit) == block)
-                return;
-            ir_move_before(m, ir_next(m, head_end(m, ref)), block, first_arm(m, block));
-            ref = first_arm(m, block);
-        }
-    }
-}
-
 bool hn_unroll_to_fix(Module *m, Ref value) {
     RefMap is_seen;
     map_take(m, &is_seen);
@@ -205,7 +188,6 @@ bool hn_unroll_to_fix(Module *m, Ref value) {
         push_causes_of_phi(m, &pending, head);
         if (ir_op(m, head) == OP_LOOP && !ir_has(m, head, FLAG_MUST_EXPAND)) {
             ir_at(m, head)->flags |= FLAG_MUST_EXPAND;
-            start_block_after_test(m, head);
             has_asked = true;
         }
     }
