@@ -127,8 +127,10 @@ static Ref write_guard(Flow *f, Ref head, Ref leaving) {
     Writer *w = f->w;
     Ref end = head_end(m, head);
     Ref next = skip_debug(m, ir_next(m, end));
+    // wgpu goes wrong if a conditional branch falls to the next case.
     bool ends_arm = ir_op(m, next) == OP_EXIT && exit_target(m, next) != f->function_end &&
-                    exit_target(m, next) != exit_target(m, leaving);
+                    exit_target(m, next) != exit_target(m, leaving) &&
+                    (ir_op(m, exit_target(m, next)) == OP_END || is_repeat(f, next));
     uint32_t staying = ends_arm ? take_exit(f, next) : w->bound++;
     uint32_t target = take_exit(f, leaving);
     bool leaves_when = guard_leaves_when(m, head, leaving);

@@ -153,8 +153,8 @@ class Trial:
     def mishandles_constants(self, fault, output):
         """Once a specialisation constant is no longer in a variable, a translator tries to evaluate its uses.
 
-        wgpu then refuses integers that wrap. glslang makes an invalid module of valid GLSL, or operations on
-        constant vectors, which lavapipe gets wrong.
+        wgpu then refuses integers that wrap, or aborts on a Boolean vector. glslang makes an invalid module
+        of valid GLSL, or operations on constant vectors, which lavapipe gets wrong.
         """
         if fault.route == "cross":
             try:
@@ -163,7 +163,7 @@ class Trial:
                 return False
             return re.search(r"OpSpecConstantOp %v\d", support.disassemble(again)) or \
                 support.attempt("spirv-val", "--target-env", self.job.target, "-", stdin=again).returncode
-        return "Pipeline constant error" in fault.detail
+        return re.search("Pipeline constant error|back::pipeline_constants", fault.detail)
 
     def optimize(self, module):
         level, *others = self.flags

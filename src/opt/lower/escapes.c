@@ -2,7 +2,7 @@
 //
 // It declares such a value before the loop and assigns it later. For a struct or array that is constructed,
 // its HLSL then assigns a list in braces, which is no expression. So it is a copy that leaves. The
-// same goes for what a loop's header makes, even if it is used only in the body.
+// same can happen to one that only passes from one block of a loop to another.
 //
 // In GLSL an operation has the precision of its operands, so SPIRV-Cross copies an operand whose precision is
 // not the operation's. It declares the copy of a phi beside the phi, where code after the loop cannot see it.
@@ -57,6 +57,14 @@ static void construct_apart(Module *m, Ref construct) {
     copy->args[ONLY_SOURCE] = inner;
 }
 
+static bool is_used_at_once(const Module *m, const Inst *inst, Ref ref) {
+    const Inst *next = ir_at(m, skip_debug(m, inst->next));
+    unsigned uses = 0;
+    for (unsigned i = 0; !op_is_control(next->op) && i < next->arg_count; i++)
+        uses += next->args[i] == ref;
+    return uses == inst->uses;
+}
+
 static bool has_a_precision(unsigned op) {
     return op_is_alu(op) || op == SpvOpExtInst || (op >= SpvOpMatrixTimesScalar && op <= SpvOpOuterProduct);
 }
@@ -65,12 +73,14 @@ void hn_copy_escaping_values(Module *m, Ref function) {
     Escapes e = {.m = m};
     map_take(m, &e.written_as);
     map_take(m, &e.copies);
-    bool is_in_header = false;
+    Ref loop_end = NO_REF; // of the outermost loop around
     FOR_EACH_INST (m, ref, function) {
         Inst *inst = ir_at(m, ref);
-        if ((op_is_head(inst->op) && inst->op != OP_BLOCK) || inst->op == OP_END)
-            is_in_header = inst->op == OP_LOOP;
-        if (is_in_header && constructs_aggregate(m, inst))
+        if (inst->op == OP_LOOP && !loop_end)
+            loop_end = head_end(m, ref);
+        else if (ref == loop_end)
+            loop_end = NO_REF;
+        if (loop_end && constructs_aggregate(m, inst) && !is_used_at_once(m, inst, ref))
             construct_apart(m, ref);
         if (inst->op == OP_EXIT)
             note_exit(&e, ref);
