@@ -33,6 +33,10 @@ static void note_extract(Trimmer *t, Ref ref) {
     if (!load || extract->flags & FLAG_PINNED ||
         !hn_type_along(m, ir_type(m, load), inst_literals(extract), extract->literal_count))
         return;
+    // SPIRV-Cross's HLSL can read an array from a buffer only as a part of a struct.
+    if (ir_op(m, extract->type) == SpvOpTypeArray &&
+        hn_space_of(m, access_pointer(ir_at(m, load))) == SPACE_OTHER)
+        return;
     Reading *reading = &t->readings.of[load];
     if (source == load || ++t->readings.of[source].uses_seen == ir_uses(m, source))
         reading->uses_seen++;
