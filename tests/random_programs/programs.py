@@ -109,6 +109,8 @@ class Program(Resources):
                      f"capabilities = [{capability}], {mode}, 32);\n")
         if self.is_volatile:
             modes += "#extension GL_KHR_memory_scope_semantics : require\n#pragma use_vulkan_memory_model\n"
+        if self.has_subgroups:
+            modes += "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
         return "".join(f"#extension GL_EXT_{name} : require\n" for name in names) + modes
 
     def interface(self):
@@ -181,9 +183,17 @@ class Program(Resources):
         colour = "colour = vec4(digest >> 16, digest & 0xffffu, own.m0 & 0xffffu, 1.0);\n"
         return placing(self.features) + colour
 
+    @property
+    def has_subgroups(self):
+        return self.computes and not self.features.portable
+
+    def chosen_sum(self):
+        """Only some invocations want it, but all must take part. It comes first, while they are together."""
+        return statement(f"{{ uint sum = subgroupAdd({self.me} + 1u); if ({self.me} != 0u) digest = sum; }}")
+
     def main(self):
         self.result, self.weight = None, 0
-        body = []
+        body = [self.chosen_sum()] if self.has_subgroups else []
         with self.scope():
             body += [self.declaration(0) for _ in range(self.random.randint(1, 3))]
             for _ in range(self.random.randint(2, 5)):

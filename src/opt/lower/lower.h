@@ -2,6 +2,7 @@
 #ifndef HONE_OPT_LOWER_LOWER_H
 #define HONE_OPT_LOWER_LOWER_H
 
+#include "generated/alu_ops.h"
 #include "opt/analysis/loops.h"
 #include "opt/pass.h"
 
@@ -29,6 +30,18 @@ void hn_copy_swapped_phis(Loop *loop, Ref head);
 void hn_initialize_false_tables(Module *m, Ref function); // tables.c
 void hn_legalize_debug(Module *m, Ref function);          // debug_notes.c
 void hn_copy_escaping_values(Module *m, Ref function);    // escapes.c
+
+void hn_keep_out_of_choices(Module *m, Ref function); // convergence.c
+bool hn_depends_on_neighbours(unsigned op);           // of one of SPIR-V's opcodes
+
+static inline bool inst_depends_on_neighbours(const Module *m, const Inst *inst) {
+    return op_is_alu(inst->op) ? ir_op_info(m, inst->op)->properties & OP_DERIVATIVE
+                               : hn_depends_on_neighbours(inst->op);
+}
+
+static inline bool op_may_choose(unsigned op) {
+    return op == OP_ALU(ALU_BCSEL) || op == OP_ALU(ALU_IAND) || op == OP_ALU(ALU_IOR) || op == SpvOpSelect;
+}
 
 static inline bool constructs_aggregate(const Module *m, const Inst *inst) {
     return inst->op == SpvOpCompositeConstruct && type_is_aggregate(m, inst->type);

@@ -145,14 +145,18 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
     bool has_replaced = false;
     bool stores_table = false;
     bool has_aggregates = false;
-    Ref fallen_into = NO_REF; // the END of the outermost switch in which a case has fallen through
+    bool uses_neighbours = false;
+    bool chooses_later = false; // than an instruction that does
+    Ref fallen_into = NO_REF;   // the END of the outermost switch in which a case has fallen through
     unsigned seen_flags = 0;
     for (Ref ref = first_arm(m, function); ref; ref = ir_next(m, ref)) {
         Inst *inst = ir_at(m, ref);
         seen_flags |= inst->flags;
         if (has_replaced)
             ir_resolve_args(m, inst);
+        chooses_later |= uses_neighbours && op_may_choose(inst->op);
         if (op_is_alu(inst->op)) {
+            uses_neighbours |= inst_depends_on_neighbours(m, inst);
             Ref before = inst->prev;
             ir_set_cursor(m, ref);
             Ref replacement = legalize_alu(m, ref);
@@ -180,6 +184,7 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
                 hn_copy_swapped_phis(&loop, label_head(m, ref));
             hn_add_latch(&loop, label_head(m, ref));
         } else if (inst->op != SpvOpLoad && inst->op != SpvOpCompositeExtract && !op_is_control(inst->op)) {
+            uses_neighbours |= inst_depends_on_neighbours(m, inst);
             hn_legalize_indices(m, function, ref);
         }
     }
@@ -195,6 +200,8 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
         hn_initialize_false_tables(m, function);
     if (seen_flags & FLAG_RELAXED || has_aggregates)
         hn_copy_escaping_values(m, function);
+    if (chooses_later)
+        hn_keep_out_of_choices(m, function);
     if (m->has_debug_info)
         hn_legalize_debug(m, function);
     return CHANGED;
