@@ -1,6 +1,8 @@
-// SPIRV-Cross prints a value that has one use inside its user's expression. In an arm of `?:`, or on the
-// right of `&&` or `||`, only some invocations then compute it, and a subgroup operation or a derivative
-// gives something else. A second use, though idle, makes it keep the value in a variable.
+// SPIRV-Cross prints a value that has one use inside its user's expression. In an arm of `?:`, on the right
+// of
+// `&&` or `||`, or where one way of a branch assigns a phi, only some invocations then compute it, and a
+// subgroup operation or a derivative gives something else. A second use, though idle, makes it keep the value
+// in a variable.
 //
 //     %sum = GroupNonUniformIAdd %x          %sum = GroupNonUniformIAdd %x
 //     %r = bcsel %c, %sum, 7           =>    CopyObject %sum
@@ -42,29 +44,31 @@ static bool is_only_user(const Module *m, const Inst *inst, Ref value) {
 }
 
 void hn_keep_out_of_choices(Module *m, Ref function) {
-    // The values whose expressions hold such an operation. SPIRV-Cross carries none of them past a branch.
-    RefMap is_exposed;
-    map_take(m, &is_exposed);
+    // Of each value whose expression holds such an operation: the stretch of straight code that it is in.
+    RefMap exposed_in;
+    map_take(m, &exposed_in);
+    uint32_t stretch = 1;
     FOR_EACH_INST (m, ref, function) {
         const Inst *inst = ir_at(m, ref);
-        if (op_is_control(inst->op)) {
-            hn_map_clear(m, &is_exposed);
-            continue;
-        }
+        bool is_edge = inst->op == OP_EXIT || inst->op == OP_ARM;
         bool holds_one = inst_depends_on_neighbours(m, inst);
         for (unsigned i = 0; i < inst->arg_count; i++) {
             Ref operand = inst->args[i];
-            if (!map_get(&is_exposed, operand) || !is_only_user(m, inst, operand))
+            if (!map_get(&exposed_in, operand) || !is_only_user(m, inst, operand))
                 continue;
-            if (i && is_lazy(m, inst)) {
-                ir_set_cursor(m, ref);
+            // Any other user in a later block does get a variable.
+            bool is_near = map_get(&exposed_in, operand) == stretch;
+            if (is_near ? i && is_lazy(m, inst) : is_edge) {
+                ir_set_cursor(m, ir_next(m, operand));
                 hn_ir_emit(m, SpvOpCopyObject, ir_type(m, operand), &operand, 1);
             } else {
-                holds_one = true;
+                holds_one |= is_near;
             }
         }
-        if (holds_one)
-            map_set(&is_exposed, ref, true);
+        if (op_is_control(inst->op))
+            stretch++;
+        else if (holds_one)
+            map_set(&exposed_in, ref, stretch);
     }
-    map_give_back(m, &is_exposed);
+    map_give_back(m, &exposed_in);
 }

@@ -154,7 +154,7 @@ static Outcome legalize_operands(Optimizer *o, Ref function) {
         seen_flags |= inst->flags;
         if (has_replaced)
             ir_resolve_args(m, inst);
-        chooses_later |= uses_neighbours && op_may_choose(inst->op);
+        chooses_later |= uses_neighbours && (op_may_choose(inst->op) || op_is_head(inst->op));
         if (op_is_alu(inst->op)) {
             uses_neighbours |= inst_depends_on_neighbours(m, inst);
             Ref before = inst->prev;
