@@ -20,7 +20,7 @@ class Idioms(Statements):
     def plain_idioms(self):
         return [self.pick(self.copied_aggregate, self.chosen_aggregate),
                 self.pick(self.scattered_constants, self.constant_matrices, self.guarded_index,
-                          self.parallel_components)]
+                          self.parallel_components, self.shared_operand)]
 
     def nesting_idioms(self):
         return [self.pick(self.float_loop, self.unrolled_loop), self.pick(self.common_arms, self.invariant)]
@@ -73,6 +73,12 @@ class Idioms(Statements):
         whole = f"{type_.name}({', '.join(parts)})"
         return statement(f"{{\n{type_.name} a = $, b = $, {result.name} = {whole};\n$}}",
                          self.value(type_, 0), self.value(type_, 0), self.observe(result))
+
+    def shared_operand(self, _):
+        """Both arms do one thing to one value, each with an operand of its own."""
+        sign = self.pick("*", "+")
+        return statement(f"{{\nfloat a = float($ & 255u), b;\nif ($) b = a {sign} 3.0; else b = a {sign} 5.0;\n"
+                         "digest += uint(b);\n}", self.value(UINT, 0), self.value(BOOL, 1))
 
     def constant_matrices(self, _):
         """Through variables, or glslang would fold them."""

@@ -72,6 +72,9 @@ static bool to_selects(Module *m, Ref head) {
         hn_ir_replace(m, phi,
                       emit_select(m, condition_of(m, head), *when_true++, *when_false++,
                                   ir_at(m, phi)->flags & FLAG_RELAXED));
+    // Rules that want a value to have one use can then see that it has.
+    FOR_EACH_ARM (m, arm, head)
+        ir_remove(m, arm_terminator(m, arm));
     ir_unlink(m, head, end);
     return true;
 }

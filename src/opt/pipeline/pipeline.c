@@ -42,15 +42,24 @@ static void optimize_function(Optimizer *o, Ref function) {
     settle(o, function);
 }
 
+static bool vectorize_function(Optimizer *o, Ref function) {
+    bool changed = hn_run(o, &hn_vectorize_pass, function);
+    if (changed)
+        hn_run(o, &hn_prune_pass, function);
+    return changed;
+}
+
 // What needs the whole of an entry point, or would stand in the way of optimising an inlined copy.
 static void finish_function(Optimizer *o, Ref function) {
     if (o->m->has_shared_memory && hn_run(o, &hn_drop_unread_stores_pass, function))
         settle(o, function);
     if (o->m->floats.withheld && hn_run(o, &hn_simplify_variant_pass, function))
         settle(o, function);
-    if (hn_run(o, &hn_vectorize_pass, function))
-        hn_run(o, &hn_prune_pass, function);
+    bool has_vectorized = vectorize_function(o, function);
     hn_run(o, &hn_hoist_pass, function);
+    // A vector that was gathered inside a loop may now stand beside the scalars that it is made of.
+    if (has_vectorized)
+        vectorize_function(o, function);
 }
 
 // What is lowered leaves dead code, which has to go at every level.

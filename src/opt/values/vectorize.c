@@ -210,7 +210,7 @@ static Outcome vectorize(Optimizer *o, Ref function) {
             changed |= join_parts(m, ref, &is_near);
     }
     map_give_back(m, &is_near);
-    return !changed ? UNCHANGED : m->has_debug_info ? UNSETTLED : CHANGED;
+    return unsettled_if(changed);
 }
 
 const Pass hn_vectorize_pass = {
