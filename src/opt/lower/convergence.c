@@ -1,12 +1,10 @@
-// SPIRV-Cross prints a value that has one use inside its user's expression. In an arm of `?:`, on the right
-// of
-// `&&` or `||`, or where one way of a branch assigns a phi, only some invocations then compute it, and a
-// subgroup operation or a derivative gives something else. A second use, though idle, makes it keep the value
-// in a variable.
+// SPIRV-Cross prints a value that has one use inside its user's expression. That may be in an arm of `?:`,
+// after `&&` or `||`, or where one way of a branch assigns a phi. Only some invocations then compute it, and
+// a subgroup operation or a derivative gives something else. A second use, though idle, makes it keep the
+// value in a variable.
 //
 //     %sum = GroupNonUniformIAdd %x          %sum = GroupNonUniformIAdd %x
 //     %r = bcsel %c, %sum, 7           =>    CopyObject %sum
-//                                            %r = bcsel %c, %sum, 7           =>    split
 //                                            %r = bcsel %c, %sum, 7
 #include "opt/lower/lower.h"
 

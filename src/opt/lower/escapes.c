@@ -1,8 +1,8 @@
-// Copies for the values that are made in a loop or switch and used after it, where SPIRV-Cross needs them.
+// Copies for values that outlive their block or their construct, where SPIRV-Cross needs them.
 //
-// It declares such a value before the loop and assigns it later. For a struct or array that is constructed,
-// its HLSL then assigns a list in braces, which is no expression. So it is a copy that leaves. The
-// same can happen to one that only passes from one block of a loop to another.
+// It declares a value before a loop or switch, and assigns it later, if the value leaves that construct or
+// passes between the blocks of a loop. For a struct or array that is constructed, its HLSL then assigns a
+// list in braces, which is no expression. So it is a copy that lives on.
 //
 // In GLSL an operation has the precision of its operands, so SPIRV-Cross copies an operand whose precision is
 // not the operation's. It declares the copy of a phi beside the phi, where code after the loop cannot see it.

@@ -30,9 +30,8 @@ void hn_copy_swapped_phis(Loop *loop, Ref head);
 void hn_initialize_false_tables(Module *m, Ref function); // tables.c
 void hn_legalize_debug(Module *m, Ref function);          // debug_notes.c
 void hn_copy_escaping_values(Module *m, Ref function);    // escapes.c
-
-void hn_keep_out_of_choices(Module *m, Ref function); // convergence.c
-bool hn_depends_on_neighbours(unsigned op);           // of one of SPIR-V's opcodes
+void hn_keep_out_of_choices(Module *m, Ref function);     // convergence.c
+bool hn_depends_on_neighbours(unsigned op);               // of one of SPIR-V's opcodes
 
 static inline bool inst_depends_on_neighbours(const Module *m, const Inst *inst) {
     return op_is_alu(inst->op) ? ir_op_info(m, inst->op)->properties & OP_DERIVATIVE
