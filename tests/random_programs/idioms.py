@@ -77,8 +77,9 @@ class Idioms(Statements):
     def shared_operand(self, _):
         """Both arms do one thing to one value, each with an operand of its own."""
         sign = self.pick("*", "+")
-        return statement(f"{{\nfloat a = float($ & 255u), b;\nif ($) b = a {sign} 3.0; else b = a {sign} 5.0;\n"
-                         "digest += uint(b);\n}", self.value(UINT, 0), self.value(BOOL, 1))
+        return statement(f"{{\nfloat a = float($ & 255u), b;\nif ($) b = a {sign} 3.0;\n"
+                         f"else b = a {sign} 5.0;\ndigest += uint(b);\n}}",
+                         self.value(UINT, 0), self.value(BOOL, 1))
 
     def constant_matrices(self, _):
         """Through variables, or glslang would fold them."""
