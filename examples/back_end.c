@@ -310,10 +310,12 @@ static void emit_image(hone_value inst, const char *action) {
                                         {SpvImageOperandsMinLodMask, "min_lod"}};
     const uint32_t *literals = hone_literals(m, inst, NULL);
     uint32_t mask = literals ? literals[0] : 0;
-    if (mask & (SpvImageOperandsConstOffsetsMask | SpvImageOperandsOffsetsMask |
-                SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask))
+    if (mask & (SpvImageOperandsConstOffsetsMask | SpvImageOperandsOffsetsMask))
         refuse(inst);
-    size_t optional_count = 0, next = 0;
+    // These end the operands with a scope, which a GPU that has no cache can ignore.
+    size_t optional_count =
+        (mask & (SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask)) != 0;
+    size_t next = 0;
     for (size_t i = 0; i < COUNT_OF(optional); i++)
         optional_count += (mask & optional[i].opcode) != 0;
     start_line("image.", action, 0, inst);

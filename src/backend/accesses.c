@@ -265,10 +265,12 @@ static bool lower_access(Accesses *a, Ref ref) {
     } else if (op_is_atomic(inst->op)) {
         spot.access.operation = inst->op;
         hn_ir_replace(m, ref, emit_access(m, HONE_ATOMIC, &spot, inst->type, others, other_count));
+    } else if (interpolates) {
+        spot.access.operation = ext_inst_number(inst);
+        hn_ir_replace(m, ref, load_from(a, spot, HONE_INTERPOLATE, others, other_count));
     } else {
-        spot.access.operation = interpolates ? ext_inst_number(inst) : HONE_NONE;
-        hn_ir_replace(m, ref,
-                      load_from(a, spot, interpolates ? HONE_INTERPOLATE : HONE_LOAD, others, other_count));
+        spot.access.operation = HONE_NONE;
+        hn_ir_replace(m, ref, load_from(a, spot, HONE_LOAD, NULL, 0));
     }
     return true;
 }
