@@ -133,7 +133,8 @@ static bool try_to_fire(Suite *s, const Rule *rule, const MatchTable *table, uin
     hn_rule_case(rule, pick(s, hn_rule_case_count(rule)), p.widths);
     for (unsigned i = 0; i < rule->variable_count; i++)
         p.variables[i] = some_value(s, &p, &rule->variables[i]);
-    Ref root = program_pattern(&p);
+    Ref root = hn_program_term(&p, rule->pattern,
+                               hn_rule_gives_float(s->set.ops, rule) ? BASE_FLOAT : rule->pattern->base);
 
     Matcher *matcher = ARENA_RAW(&p.m->scratch, Matcher, 1);
     hn_matcher_start(matcher, p.m, strcmp(rule->pass, "simplify") == 0 ? TO_SIMPLIFY : TO_LOWER,
